@@ -1,0 +1,31 @@
+"""Bayesian multidimensional scaling."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that `import bmds` and `bmds --help` import neither Numba nor pandas.
+_HOMES = {
+    "bayesian_mds": "mds",
+    "Fit": "posterior.fit",
+    "ConvergenceWarning": "posterior.verdict",
+    "Pairs": "data.pairs",
+    "read_dissimilarities": "data.files",
+    "from_similarities": "data.similarities",
+    "from_votes": "data.votes",
+}
+_MODULES = ["datasets"]
+__all__ = [*_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"{__name__}.{name}")
+    if name in _HOMES:
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted([*_HOMES, *_MODULES])

@@ -1,0 +1,26 @@
+"""The one form in which data travel through the package: a list of observed pairs."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    """The usable pairs, each once, with ``first < second``, sorted by (first, second)."""
+
+    labels: tuple[str, ...]
+    first: np.ndarray  # int32
+    second: np.ndarray  # int32
+    values: np.ndarray  # float64, finite
+    weights: np.ndarray | None = None  # float64, finite and above zero
+    # The pairs left out, by cause: (count, 2) int32 arrays. Absent sparse pairs are not listed.
+    dropped: dict[str, np.ndarray] = field(default_factory=dict)
+
+    @property
+    def n_objects(self) -> int:
+        return len(self.labels)
+
+    @property
+    def n_pairs(self) -> int:
+        return len(self.values)

@@ -1,0 +1,1 @@
+"""From raw draws to a Fit: alignment, diagnostics and summaries."""

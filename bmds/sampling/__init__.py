@@ -1,0 +1,1 @@
+"""From observations to raw draws: starts, annealing, tempering, effort and threads."""
