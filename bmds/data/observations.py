@@ -24,3 +24,10 @@ class Observations:
     @property
     def n_pairs(self) -> int:
         return len(self.values)
+
+    def count_partners(self) -> np.ndarray:
+        """Return the number of observed pairs that each object is in."""
+        counts = np.zeros(self.n_objects, np.int64)
+        np.add.at(counts, self.first, 1)  # bincount would copy the indices to int64
+        np.add.at(counts, self.second, 1)
+        return counts
