@@ -54,7 +54,7 @@ def square_or_condensed(D: Any, name: str) -> tuple[np.ndarray, Labels | None]:
     if is_data_frame(D):
         return _match_columns_to_rows(cells, unique_labels(D.index), unique_labels(D.columns), name)
     ids = getattr(D, "ids", None)  # scikit-bio
-    if ids is None:
+    if ids is None or callable(ids):  # a masked array has a method of that name
         return cells, None
     if len(ids) != n:
         raise ValueError(f"{name} has {len(ids)} ids for {n} objects.")
@@ -160,7 +160,7 @@ def _describe_bad_cell(cells: np.ndarray, where: tuple[int, ...], source: Any, n
     if not is_data_frame(source):
         return f"{name} must hold real numbers, but {name}{list(where)} is {content}."
     row, column = str(source.index[where[0]]), str(source.columns[where[1]])
-    hint = " If that column holds the labels, make it the index." if where == (0, 0) else ""
+    hint = " If that column holds the labels, make it the index." if where[1] == 0 else ""
     return f"{name} must hold real numbers, but row {row!r}, column {column!r} is {content}.{hint}"
 
 

@@ -1,0 +1,64 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from scipy.spatial.distance import squareform
+
+from bmds.data.pairs import Pairs
+from bmds.data.prepare import observe
+
+NAMES = list("abcd")
+D = pd.DataFrame(squareform(np.arange(1.0, 7)), NAMES, NAMES)
+W = squareform([2.0, 0, 3, 4, 5, 6])
+FIRST, SECOND = np.triu_indices(4, 1)
+PAIRS = Pairs(FIRST, SECOND, np.arange(1, 7), labels=NAMES)
+
+
+@pytest.mark.parametrize("data", [D, PAIRS])
+@pytest.mark.parametrize(
+    "weights",
+    [
+        W,
+        np.tril(W),
+        squareform(W),
+        sparse.csr_array(W),
+        pd.DataFrame(W),
+        pd.DataFrame(W, NAMES, NAMES).loc[list("cadb"), list("dcba")],
+        Pairs(list("ddcbd"), list("cbbaa"), [6, 5, 4, 2, 3]),
+    ],
+)
+def test_every_form_of_weights(data, weights):
+    found = observe(data, weights=weights)
+    assert found.weights.tolist() == [2, 3, 4, 5, 6]
+    assert found.values.tolist() == [1, 3, 4, 5, 6]
+    assert found.dropped["zero weight"].tolist() == [[0, 2]]
+
+
+def test_all_ones_are_no_weights():
+    assert observe(D, weights=np.ones((4, 4))).weights is None
+    assert observe(D, weights=W > 0).weights is None
+
+
+@pytest.mark.parametrize("bad", [-1, np.nan, np.inf])
+def test_bad_weights_matter_only_on_used_pairs(bad):
+    weights = [bad, 2, 2, 2, 2, 2]
+    assert observe([np.nan, 1, 1, 1, 1, 1], weights=weights).weights.tolist() == [2] * 5
+    with pytest.raises(ValueError, match="pair 'a', 'b' has"):
+        observe(D, weights=weights)
+
+
+@pytest.mark.parametrize(
+    ("data", "weights", "message"),
+    [
+        (D, np.ones((3, 3)), "covers 3 objects"),
+        (D, W + np.triu(W), "weights is not symmetric"),
+        (D, 0 * W, "zero weight: 6"),
+        (D, pd.DataFrame(W, list("abcx"), list("abcx")), "lacks 'd'"),
+        (PAIRS, [1, 2], "2 weights for 6 pairs"),
+        (Pairs([0], [1], [1], [1]), [1], "twice"),
+        (observe(D), W, "cannot be added"),
+    ],
+)
+def test_weights_that_do_not_fit(data, weights, message):
+    with pytest.raises(ValueError, match=message):
+        observe(data, weights=weights)
