@@ -1,0 +1,128 @@
+"""A file's cells as text, each with its place in the file, and the numbers they spell."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+_MISSING_WORDS = ("NA", "N/A", "NaN", "#N/A", "<NA>", "null", "None")
+MISSING = frozenset(
+    {"", ".", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH}"}
+    | {case(word) for word in _MISSING_WORDS for case in (str, str.lower, str.upper)}
+)
+_GROUP_MARKS = " '\N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
+_SPELLINGS = {
+    decimal: re.compile(
+        rf"([-+]?(?:[1-9]\d{{0,2}}(?:[{group}{_GROUP_MARKS}]\d{{3}})+|\d*))"
+        rf"(?:[{decimal}](\d*))?([eE][-+]?\d+)?\s*(%?)"
+    )
+    for decimal, group in (".,", ",.")
+}
+
+
+def number(cell: str, decimal: str) -> float | None:
+    """The number that a cell spells with this decimal mark; NaN if missing, None if text."""
+    cell = cell.strip().replace("\N{MINUS SIGN}", "-")
+    if cell in MISSING:
+        return np.nan
+    if cell.lower().lstrip("+-") in ("inf", "infinity"):
+        return float(cell)
+    match = _SPELLINGS[decimal].fullmatch(cell)
+    if match:
+        whole, fraction, exponent, percent = match.groups("")
+        whole = re.sub(r"[^-+\d]", "", whole)
+        with suppress(ValueError):
+            return float(f"{whole}.{fraction}{exponent}") / (100 if percent else 1)
+    return None
+
+
+def is_text(cell: str) -> bool:
+    return number(cell, ".") is None and number(cell, ",") is None
+
+
+def is_number(cell: str) -> bool:
+    return cell not in MISSING and not is_text(cell)
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A rectangle of stripped strings, "" where blank."""
+
+    text: np.ndarray
+    rows: np.ndarray  # numbered as in the file, for messages
+    columns: np.ndarray
+    decimal: str | None = None
+    # In semicolon files a point may group thousands: 3.313 km.
+    points_may_group: bool = False
+
+    @classmethod
+    def from_rows(cls, rows: list[list[str]]) -> "Cells":
+        """Pad ragged rows, and drop the rows and columns that are wholly blank."""
+        lengths = np.array([len(row) for row in rows], dtype=int)
+        text = np.full((len(rows), lengths.max(initial=0)), "", dtype=object)
+        text[np.arange(text.shape[1]) < lengths[:, None]] = np.fromiter(
+            map(str.strip, chain.from_iterable(rows)), object, lengths.sum()
+        )
+        cells = cls(text, np.arange(text.shape[0]) + 1, np.arange(text.shape[1]) + 1)
+        return cells.without_blanks()
+
+    def without_blanks(self) -> "Cells":
+        filled = self.text.astype(bool)
+        if not filled.any():
+            raise ValueError("it holds no data")
+        rows, columns = filled.any(axis=1), filled.any(axis=0)
+        return self if rows.all() and columns.all() else self[rows, :][:, columns]
+
+    def __getitem__(self, key: tuple) -> "Cells":
+        rows, columns = key
+        return replace(
+            self, text=self.text[rows, columns], rows=self.rows[rows], columns=self.columns[columns]
+        )
+
+    def place(self, row: int, column: int) -> str:
+        return f"row {self.rows[row]}, column {self.columns[column]} ({self.text[row, column]!r})"
+
+    def numbers(self) -> np.ndarray:
+        """All cells as floats, or an error that names the cell at fault."""
+        if self.decimal != "," and not self.points_may_group:
+            flat = self.text.ravel()
+            missing = pd.Series(flat, dtype=object).isin(MISSING).to_numpy()
+            with suppress(ValueError):  # plain numbers, the usual case, convert in bulk
+                return np.where(missing, np.nan, flat).astype(float).reshape(self.text.shape)
+        return self._spelled_numbers()
+
+    def _spelled_numbers(self) -> np.ndarray:
+        codes, distinct = pd.factorize(self.text.ravel())
+
+        def place(k: int) -> str:
+            return self.place(*divmod(int(np.argmax(codes == k)), self.text.shape[1]))
+
+        readings = [[number(cell, mark) for cell in distinct] for mark in self.decimal or ".,"]
+        complete = [np.array(reading, dtype=float) for reading in readings if None not in reading]
+        if not complete:
+            closest = min(readings, key=lambda reading: reading.count(None))
+            k = closest.index(None)
+            cause = "is not a number" if is_text(distinct[k]) else "has another decimal mark"
+            raise ValueError(f"{place(k)} {cause}; correct it, or leave it blank if it is missing")
+        differ = np.flatnonzero((complete[0] != complete[-1]) & ~np.isnan(complete[0]))
+        if differ.size:
+            k = differ[0]
+            raise ValueError(
+                f"{place(k)} can be read in two ways: pass decimal='.' for "
+                f"{complete[0][k]:g} or decimal=',' for {complete[1][k]:g}"
+            )
+        return complete[0][codes].reshape(self.text.shape)
+
+
+def extent(row: np.ndarray) -> int:
+    """The length of a row without its trailing blanks."""
+    return int(np.flatnonzero(row.astype(bool)).max(initial=-1)) + 1
+
+
+def mostly_text(cells: np.ndarray) -> bool:
+    """Whether these are names, as opposed to numbers with a slip among them."""
+    sample = cells[:: max(1, len(cells) // 200)]
+    return sum(map(is_text, sample)) > sum(map(is_number, sample))

@@ -1,0 +1,77 @@
+"""What surrounds a table: titles above it, notes below it, and its header."""
+
+import re
+
+import numpy as np
+
+from bmds.data.files.cells import MISSING, Cells, extent, is_number, is_text
+
+_NOTE = re.compile(r"#|\*|(sources?|notes?)\b", re.IGNORECASE)
+
+
+def without_notes(cells: Cells) -> Cells:
+    text = cells.text
+    top, bottom = 0, len(text)
+    while top < bottom - 1 and _is_title(text[top:]):
+        top += 1
+    row = bottom - 1
+    while row > top and _is_remark(text[row]) and not _ends_triangle(text[top : row + 1]):
+        if cells.rows[row] > cells.rows[row - 1] + 1 or _NOTE.match(text[row, 0]):
+            bottom = row
+        row -= 1
+    return cells if (top, bottom) == (0, len(text)) else cells[top:bottom, :].without_blanks()
+
+
+def _is_remark(row: np.ndarray) -> bool:
+    filled = row[row != ""]
+    return all(map(is_text, filled)) and (len(filled) == 1 or bool(_NOTE.match(filled[0])))
+
+
+def _ends_triangle(text: np.ndarray) -> bool:
+    """Whether a lone name in the last row is the last object of an upper triangle."""
+    return text[-1, 0] in filter(None, text[0]) or [extent(row) for row in text[-3:]] == [3, 2, 1]
+
+
+def _is_title(text: np.ndarray) -> bool:
+    filled = text[0][text[0] != ""]
+    if not is_text(filled[0]) or _starts_triangle(text):
+        return False
+    if len(filled) == 1:
+        return text.shape[1] > 1
+    if len(filled) >= text.shape[1] - 1 and len(filled) > 2:
+        return False
+    # A line of several cells is a title only if a longer line of names comes below it.
+    return filled[0].startswith("# ") or any(
+        np.count_nonzero(row) > len(filled) + (len(filled) > 2)
+        and all(map(is_text, row[row != ""]))
+        for row in text[1:6]
+    )
+
+
+def _starts_triangle(text: np.ndarray) -> bool:
+    """Whether the first row belongs to a lower triangle that has names but no header."""
+    if len(text) < 3 or extent(text[0]) > 2 or is_text(text[0, 1]) or extent(text[1]) > 3:
+        return False
+    if extent(text[0]) == 2:
+        return not any(map(is_text, text[1, 1:]))
+    # A lone name starts a triangle without a diagonal; above one with a diagonal it is a title.
+    ends = [text[k, k] for k in range(1, min(text.shape))]
+    return (
+        extent(text[1]) == 2 and not any(map(is_text, ends)) and not is_diagonal(ends, text[1:, 1:])
+    )
+
+
+def is_diagonal(ends: list[str], block: np.ndarray) -> bool:
+    """Whether a triangle's rows end in self-comparisons: all 0, a dash, or the top similarity."""
+    if all(end in MISSING or not re.search("[1-9]", end) for end in ends):
+        return True
+    if len(set(ends)) > 1 or len(ends) < 2:
+        return False
+    numbers = [float(c.replace(",", ".")) for c in block[-1] if re.fullmatch(r"\d+[.,]?\d*", c)]
+    return is_number(ends[0]) and bool(numbers) and numbers[-1] == max(numbers)
+
+
+def header_names(text: np.ndarray) -> list[str]:
+    """The first row, moved right if it is one cell short, as R's write.table leaves it."""
+    names = list(text[0])
+    return ["", *names[:-1]] if names[0] and not names[-1] and all(names[:-1]) else names

@@ -1,0 +1,213 @@
+"""Square and triangular layouts: which cells are labels and which are dissimilarities."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from bmds.data.files.cells import MISSING, Cells, extent, is_number, is_text, mostly_text
+from bmds.data.files.margins import header_names, is_diagonal
+
+_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|all):?", re.IGNORECASE)
+
+
+def is_phylip(text: np.ndarray) -> bool:
+    """Whether the first line counts the objects, as opposed to starting a bare triangle."""
+    if len(text) < 3 or extent(text[0]) != 1 or not text[0, 0].isdecimal():
+        return False
+    if is_text(text[1, 0]) and int(text[0, 0]) != len(text) - 1:
+        raise ValueError(f"its first line promises {text[0, 0]} objects but {len(text) - 1} follow")
+    return int(text[0, 0]) == len(text) - 1 and (
+        is_text(text[1, 0]) or extent(text[1]) != 2 or not re.search("[1-9]", text[1, 1])
+    )
+
+
+def read_square(cells: Cells, header: bool | None) -> pd.DataFrame:
+    if is_phylip(cells.text):
+        return _without_header(_right_align(cells[1:, :], 1), labelled=True)
+    while cells.text.shape[1] > 2 and _holds_remarks(cells.text[1:, -1]):
+        if set(cells.text[1:, -1]) == set(cells.text[0, -len(cells.text) : -1]):
+            cells = cells[:, np.roll(np.arange(cells.text.shape[1]), 1)]  # labels on the right
+            break
+        if not any(map(mostly_text, cells.text[1:, :-1].T)):
+            raise ValueError(f"{cells.place(1, -1)} begins a column of text that is not the labels")
+        cells = cells[:, :-1]
+    if _has_header(cells.text) if header is None else header:
+        frame = _with_header(header_names(cells.text), _right_align(cells[1:, :], 1))
+    else:
+        labelled = mostly_text(cells.text[:, 0])
+        frame = _without_header(_right_align(cells, int(labelled)), labelled)
+    last, diagonal = str(frame.index[-1]), np.diag(frame)
+    if _SUMMARY.fullmatch(last) and not np.array_equal(diagonal[-1], diagonal[0], equal_nan=True):
+        raise ValueError(f"its last row and column, {last!r}, summarise the others; remove them")
+    return frame
+
+
+def _holds_remarks(column: np.ndarray) -> bool:
+    return not any(map(is_number, column)) and sum(map(is_text, column)) > 1
+
+
+def _has_header(text: np.ndarray) -> bool:
+    first, (height, width) = text[0], text.shape
+    if height < 2:
+        raise ValueError("it has only one row, so it is not a square matrix")
+    if extent(first) < 2:
+        return False
+    if mostly_text(first[max(1, width - height) :]):
+        return True
+    # The labels, if there are any, look like numbers.
+    names = [name for name in header_names(text)[1:] if name]
+    if len(set(names)) < len(names) or len(names) < width - 1:
+        return False
+    if height == width + 1:
+        return len(set(np.diag(text[1:]))) == 1
+    if set(names) != set(text[1:, 0]):
+        return False
+    # A bare symmetric matrix also repeats its first row down its first column.
+    if first[0] != text[1, 1] or not first[-1]:
+        return True
+    counting = [str(k) for k in range(width)]
+    if not first[0] and names in (counting[1:], counting[:-1]):
+        return True
+    if all(map(str.isdecimal, names)) and (not first[0] or (names == counting[1:] and width > 3)):
+        raise ValueError(
+            "its first row and column can be read as labels or as data: "
+            "pass header=True or header=False"
+        )
+    return False
+
+
+def _right_align(body: Cells, labels: int) -> Cells:
+    """Move the rows of an upper triangle that was typed flush left under their columns."""
+    extents = np.array([extent(row) for row in body.text])
+    if len(extents) < 3 or (np.diff(extents) != -1).any() or extents[-1] > labels + 1:
+        return body
+    text = body.text.copy()
+    for row, end in zip(text, extents, strict=True):
+        row[labels:] = np.roll(row[labels:], len(row) - end)
+    return replace(body, text=text)
+
+
+def _without_header(body: Cells, labelled: bool) -> pd.DataFrame:
+    n, width = body.text.shape
+    start = int(labelled)
+    if width > n + start:
+        if not mostly_text(body.text[:, width - n - 1]) and (
+            labelled or width > n + 1 or len(set(np.diag(body.text[:, 1:]))) > 1
+        ):
+            raise _not_square(body, start)
+        start = width - n
+    block = body[:, start:]
+    values = block.numbers()
+    labels = _labels(body.text[:, :start]) if start else None
+    lower = not np.triu(block.text != "", 1).any()
+    upper = not np.tril(block.text != "", -1).any()
+    if values.shape == (n, n - 1) and labelled and not np.triu(block.text != "").any():
+        values = np.pad(values, ((0, 0), (0, 1)), constant_values=np.nan)
+    elif values.shape == (n, n - 1) and labelled and upper:
+        values = np.pad(values, ((0, 0), (1, 0)), constant_values=np.nan)
+    elif values.shape != (n, n):
+        raise _not_square(body, start)
+    elif (lower or upper) and not _has_diagonal(block, values):
+        if labels:
+            raise ValueError("its triangle has no diagonal, so one object's name is missing")
+        padding = ((1, 0), (0, 1)) if lower else ((0, 1), (1, 0))
+        values = np.pad(values, padding, constant_values=np.nan)
+    elif not lower:
+        _check_row_ends(block)
+    return pd.DataFrame(values, index=labels, columns=labels)
+
+
+def _has_diagonal(block: Cells, values: np.ndarray) -> bool:
+    diagonal = np.diag(values)
+    return is_diagonal(list(np.diag(block.text)), block.text) or bool(
+        (diagonal == np.nanmax(values)).all()
+    )
+
+
+def _with_header(names: list[str], body: Cells) -> pd.DataFrame:
+    n, width = body.text.shape
+    start = width - n
+    if n and start >= 0:
+        for column in range(min(start, 50)):
+            labels = list(body.text[:, column])
+            order = _match(labels, names[start:])
+            if order is not None:
+                _check_row_ends(body[:, start:], order)
+                return pd.DataFrame(body[:, start:].numbers()[:, order], labels, labels)
+    triangle = _trimmed_triangle(names[1:], body)
+    if triangle is not None:
+        return triangle
+    labelled = n > 0 and (not names[0] or mostly_text(body.text[:, 0]))
+    if not n or start < labelled or (start > 1 and not mostly_text(body.text[:, start - 1])):
+        raise _not_square(body, int(labelled))
+    names = names[start:]
+    labels = _labels(body.text[:, :start]) if start else names
+    known = set(labels)
+    if any(name != label and name in known for name, label in zip(names, labels, strict=True)):
+        odd = sorted(known.symmetric_difference(names)) or "repeated names in another order"
+        raise ValueError(f"its rows and columns do not name the same objects: {odd}")
+    numbered = [str(k) for k in range(n + 1)]
+    if labels in (numbered[1:], numbered[:-1]) and not re.fullmatch(r"[VX]?[01]", names[0]):
+        labels = names
+    _check_row_ends(body[:, start:])
+    return pd.DataFrame(body[:, start:].numbers(), labels, labels)
+
+
+def _match(labels: list[str], names: list[str]) -> list[int] | None:
+    """The column of each row's label, allowing for R's rewriting of column names."""
+    if labels == names:
+        return list(range(len(labels)))
+    for key in (str, lambda name: re.sub(r"^x(?=\d)|[\W_]", "", name.lower())):
+        position = {key(name): k for k, name in enumerate(names)}
+        if len(position) == len(labels) and set(map(key, labels)) == set(position):
+            return [position[key(label)] for label in labels]
+    return None
+
+
+def _trimmed_triangle(columns: list[str], body: Cells) -> pd.DataFrame | None:
+    """A triangle without its empty row or column, as R prints a dist."""
+    rows = list(body.text[:, 0])
+    if len(rows) < 2 or len(set(rows)) < len(rows) or len(set(columns)) < len(columns):
+        return None
+    for labels in (columns[:1] + rows, rows, rows + columns[-1:]):
+        if len(set(labels)) == len(labels) and columns in (labels, labels[:-1], labels[1:]):
+            frame = pd.DataFrame(body[:, 1:].numbers(), rows, columns)
+            frame = frame.reindex(index=labels, columns=labels)
+            present = frame.notna().to_numpy()
+            if not np.triu(present, 1).any() and rows[-1] == labels[-1]:
+                return frame
+            if not np.tril(present, -1).any() and columns[-1] == labels[-1]:
+                return frame
+    return None
+
+
+def _labels(leading: np.ndarray) -> list[str]:
+    """Of the columns before the block, the text column that best tells the rows apart."""
+    return list(max(leading.T, key=lambda column: (mostly_text(column), len(set(column)))))
+
+
+def _check_row_ends(block: Cells, order: Sequence[int] | None = None) -> None:
+    """Refuse a short row with a wrong diagonal: a cell was lost and the rest slid left."""
+    text = block.text if order is None else block.text[:, order]
+    blank = ~text.astype(bool)
+    if np.triu(~blank, 1).any() and np.tril(~blank, -1).any():
+        last = len(text) - 1 if order is None else int(np.argmax(order))
+        for row in np.flatnonzero(blank[:, last]):
+            if text[row, row] != text[row - 1, row - 1] and text[last, row] not in MISSING | {""}:
+                raise ValueError(f"row {block.rows[row]} is short of a cell")
+        if blank[-1, -1] and not np.diag(blank)[:-1].any():
+            raise ValueError(f"row {block.rows[-1]} is short of a cell")
+
+
+def _not_square(body: Cells, start: int) -> ValueError:
+    n, width = body.text.shape
+    extents = np.array([extent(row) for row in body.text], dtype=int)
+    longest = np.flatnonzero(extents == width)
+    hint = f" Row {body.rows[longest[0]]} is longer than the others." if len(longest) == 1 else ""
+    return ValueError(
+        f"it has {n} rows and {width - start} columns of data, so it is not a square matrix, "
+        f"a triangle or a list of pairs.{hint} Look for a missing, extra or repeated row or column"
+    )

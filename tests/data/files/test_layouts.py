@@ -1,0 +1,184 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from bmds import Pairs
+from bmds.data.files import long, read_dissimilarities
+
+D = np.array([[0, 33, 12.5, 25], [33, 0, 99, 87], [12.5, 99, 0, 8], [25, 87, 8, 0]])
+NAMES = list("ABCD")
+BARE = "0,33,12.5,25\n33,0,99,87\n12.5,99,0,8\n25,87,8,0\n"
+ROWS = "A,0,33,12.5,25\nB,33,0,99,87\nC,12.5,99,0,8\nD,25,87,8,0\n"
+SQUARE = ",A,B,C,D\n" + ROWS
+LOWER = "A\nB,33\nC,12.5,99\nD,25,87,8\n"
+LOWER_DIAGONAL = "A,0\nB,33,0\nC,12.5,99,0\nD,25,87,8,0\n"
+LONG = "A,B,33\nA,C,12.5\nA,D,25\nB,C,99\nD,B,87\nC,D,8\n"
+
+LABELLED = {
+    "square": SQUARE,
+    "named corner": "#OTU ID,A,B,C,D\n" + ROWS,
+    "short header": "A,B,C,D\n" + ROWS,
+    "row labels only": ROWS,
+    "column labels only": "A,B,C,D\n" + BARE,
+    "default column names": ",V1,V2,V3,V4\n" + ROWS,
+    "reordered": ",D,A,B,C\nA,25,0,33,12.5\nB,87,33,0,99\nC,8,12.5,99,0\nD,0,25,87,8\n",
+    "labels last": "D,A,B,C,\n25,0,33,12.5,A\n87,33,0,99,B\n8,12.5,99,0,C\n0,25,87,8,D\n",
+    "remarks": ",A,B,C,D,note\n" + ROWS.replace("\n", ",checked\n"),
+    "metadata": "id,state,name,A,B,C,D\n" + "".join(f"7,Ohio,{r}\n" for r in ROWS.split()),
+    "metadata, no header": "".join(f"7,Ohio,{r}\n" for r in ROWS.split()),
+    "lower": LOWER,
+    "lower with diagonal": LOWER_DIAGONAL,
+    "lower with header": ",A,B,C,D\n" + LOWER,
+    "lower with header and diagonal": ",A,B,C,D\n" + LOWER_DIAGONAL,
+    "printed dist": ",A,B,C\nB,33\nC,12.5,99\nD,25,87,8\n",
+    "upper": ",A,B,C,D\nA,,33,12.5,25\nB,,,99,87\nC,,,,8\nD,,,,\n",
+    "upper flush left": "A,33,12.5,25\nB,99,87\nC,8\nD\n",
+    "phylip": "4\n" + LOWER,
+    "phylip square": "4\n" + ROWS,
+    "long": LONG,
+    "long with header": "i,j,value\n" + LONG,
+    "long in both orders": LONG + "B,A,33\nA,A,0\n",
+    "long from pandas": "level_0,level_1,0\n" + LONG,
+    "long from R": ",i,j,d\n" + "".join(f"{k},{r}\n" for k, r in enumerate(LONG.split())),
+}
+UNLABELLED = {
+    "bare": BARE,
+    "bare lower": "33\n12.5,99\n25,87,8\n",
+    "bare lower with diagonal": "0\n33,0\n12.5,99,0\n25,87,8,0\n",
+    "bare upper": "33,12.5,25\n99,87\n8\n",
+    "blank diagonal": BARE.replace("0", ""),
+}
+SAVINGS = {
+    "plain": lambda text: text.encode(),
+    "semicolons": lambda text: text.replace(",", ";").replace(".", ",").encode(),
+    "unicode text": lambda text: text.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "title and note": lambda text: f"Distances\n\n{text}\nSource: a survey\n".encode(),
+    "margins": lambda text: "".join(f",{row},,\n,,\n" for row in text.splitlines()).encode(),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **options):
+        path = tmp_path / "d.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_dissimilarities(path, **options)
+
+    return read
+
+
+def assert_is_d(frame, labels):
+    assert list(frame.index) == list(frame.columns) == labels
+    values = frame.to_numpy()
+    np.testing.assert_array_equal(np.nan_to_num(np.where(np.isnan(values), values.T, values)), D)
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+@pytest.mark.parametrize("layout", [*LABELLED, *UNLABELLED])
+def test_every_layout_however_saved(read, layout, saving):
+    frame = read(SAVINGS[saving]({**LABELLED, **UNLABELLED}[layout]))
+    assert_is_d(frame, NAMES if layout in LABELLED else [0, 1, 2, 3])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "  4\nA\nB 33\nC   12.5 99\nD 25 87 8\n",
+        "4\nA 0 33\n 12.5 25\nB 33 0\n 99 87\nC 12.5 99\n 0 8\nD 25 87\n 8 0\n",
+        "4\nA\t0 33 12.5 25\nB\t33 0 99 87\nC\t12.5 99 0 8\nD\t25 87 8 0\n",
+        ("A,B,C,D\n" + ROWS).replace(",", " ").replace(".", ","),
+        "    A    B  C\nB  33\nC 12.5  99\nD  25  87  8\n",
+    ],
+)
+def test_spaces(read, text):
+    assert_is_d(read(text), NAMES)
+
+
+def test_unquoted_names_with_spaces(read):
+    text = "4\n" + ROWS.replace(",", " ").replace("B", "New York")
+    assert_is_d(read(text), ["A", "New York", "C", "D"])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["001", "002", "NA", "1e3"],
+        [".-", "-", ".", "..."],
+        ["$x$", "=A1", "<b>", 'a, "b"'],
+        ["Zürich", "São Paulo", "Besançon", "Köln"],
+        ["1", "2", "3", "4"],
+        ["A", "A", "B", "C"],
+    ],
+)
+def test_labels_stay_text(read, labels, encoding):
+    assert_is_d(read(pd.DataFrame(D, labels, labels).to_csv().encode(encoding)), labels)
+
+
+def test_numbers_are_read_exactly_and_asymmetry_is_kept(read):
+    values = np.random.default_rng(0).lognormal(0, 9, (30, 30))
+    np.testing.assert_array_equal(read(pd.DataFrame(values).to_csv()), values)
+
+
+@pytest.mark.parametrize("mark", ["", "NA", "n/a", "#N/A", "-", "."])
+def test_missing_marks(read, mark):
+    frame = read(SQUARE.replace("99", mark))
+    np.testing.assert_array_equal(frame, np.where(D == 99, np.nan, D))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no data"),
+        (",A,B,C,D\n", "not a square"),
+        (SQUARE.replace("B,33,0,99", "B,33,0,9g"), r"row 3, column 4 \('9g'\)"),
+        (SQUARE.replace("A,0,33", "A,0,x"), "row 2, column 3"),
+        (SQUARE.replace("B,33,", "B,"), "row 3 is short"),
+        (SQUARE.replace("B,33,", "B,33,1,"), "Row 3 is longer"),
+        (SQUARE[: SQUARE.index("D,25")], "not a square"),
+        (ROWS[: ROWS.index("D,25")], "not a square"),
+        (BARE[: BARE.index("25,87")], "not a square"),
+        (SQUARE.replace(",A,B,C,D", ",B,A,C,E"), "same objects"),
+        (",A,B,Total\nA,0,2,2\nB,2,0,2\nTotal,2,2,4\n", "summarise"),
+        ("5\n" + LOWER, "promises 5"),
+        (LONG + "A,B,34\n", "rows 1 and 7"),
+        (LONG.replace("33", "x"), "row 1, column 3"),
+        (LONG.replace("A,C", ",C"), "row 2, column 1"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "not text"),
+    ],
+)
+def test_faults_are_named(read, text, message):
+    with pytest.raises(ValueError, match=message):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "option", "setting", "expected"),
+    [
+        (";A;B\nA;0;3.313\nB;3.313;0\n", "decimal", ",", 3313),
+        (',A,B\nA,0,"3,313"\nB,"3,313",0\n', "decimal", ".", 3313),
+        ("1,2,5\n1,3,6\n2,3,7\n", "layout", "long", 5),
+        (",7,8,9\n7,,1,2\n8,1,,3\n9,2,3,\n", "header", True, 1),
+        ("a,b,n,km\n" + LONG.replace("\n", ",4\n"), "columns", ("a", "b", "km"), 4),
+    ],
+)
+def test_the_option_named_in_the_error_settles_it(read, text, option, setting, expected):
+    with pytest.raises(ValueError, match=f"{option}="):
+        read(text)
+    assert read(text, **{option: setting}).iloc[0, 1] == expected
+
+
+def test_numbered_pairs_are_put_in_order_and_absent_ones_are_missing(read):
+    frame = read("10,2,5\n1,2,6\n1,3,7\n2,3,8\n3,10,9\n")
+    assert list(frame.index) == ["1", "2", "3", "10"]
+    assert frame.loc["2", "10"] == 5
+    assert np.isnan(frame.loc["1", "10"])
+
+
+def test_a_large_list_stays_a_list(read, monkeypatch):
+    monkeypatch.setattr(long, "MAX_SQUARE", 3)
+    pairs = read(LONG)
+    assert isinstance(pairs, Pairs)
+    assert list(pairs.labels) == NAMES
+    np.testing.assert_array_equal(D[pairs.first, pairs.second], pairs.values)
