@@ -1,5 +1,6 @@
 """The long layout: one row for each pair."""
 
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -53,11 +54,16 @@ def read_long(
             f"it has {len(cells.text)} rows and {len(names)} columns, so it is not a square "
             "matrix. If it lists pairs, name their columns with columns=(first, second, value)"
         )
-    elif _has_header(cells.text) if header is None else header:
-        cells = cells[1:, :]
+    else:
+        worded = [mostly_text(column) for column in cells.text[1:].T]
+        if sum(worded) == 2:  # the values need not come last
+            cells = cells[:, np.argsort(np.logical_not(worded), kind="stable")]
+        if _has_header(cells.text) if header is None else header:
+            cells = cells[1:, :]
 
     values = cells[:, 2:].numbers()[:, 0]
     first, second, labels = _objects(cells)
+    _refuse_respellings(first, second, labels)
     n = len(labels)
     _, kept, copy_of = np.unique(first * n + second, return_index=True, return_inverse=True)
     earlier = kept[copy_of]
@@ -81,9 +87,28 @@ def _has_header(text: np.ndarray) -> bool:
     return (is_text(value) or value == "0") and not any((text[1:, :2] == n).any() for n in names)
 
 
+def _refuse_respellings(first: np.ndarray, second: np.ndarray, labels: list[str]) -> None:
+    """Rome and ROME are one object typed in two ways, unless the list compares them."""
+    seen: dict[str, int] = {}
+    for k, label in enumerate(labels):
+        key = label.casefold().rstrip(".")
+        other = seen.setdefault(key, k)
+        if other != k and sum(map(str.isalpha, key)) > 1:
+            compared = ((first == k) & (second == other)) | ((first == other) & (second == k))
+            if not compared.any():
+                raise ValueError(
+                    f"{labels[other]!r} and {label!r} seem to be one object; spell them alike, "
+                    "or rename one"
+                )
+
+
 def _objects(cells: Cells) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """Objects in order of appearance, or of their numbers if they are numbered."""
     codes, labels = pd.factorize(cells.text[:, :2].ravel())
+    # Spellings that look the same are the same.
+    tidy = [" ".join(unicodedata.normalize("NFC", label).split()) for label in labels]
+    merged, labels = pd.factorize(np.array(tidy, dtype=object))
+    codes = merged[codes]
     numbered = all(map(is_number, labels))
     for k, label in enumerate(labels):
         if not label or (numbered and not label.removesuffix(".0").isdecimal()):

@@ -3,10 +3,18 @@
 import re
 
 import numpy as np
+import pandas as pd
 
 from bmds.data.files.cells import MISSING, Cells, extent, is_number, is_text
 
-_NOTE = re.compile(r"#|\*|(sources?|notes?)\b", re.IGNORECASE)
+_NOTE = re.compile(r"#|\*|```|(sources?|notes?)\b", re.IGNORECASE)
+_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
+
+
+def refuse_summary(frame: pd.DataFrame) -> None:
+    for label in (frame.index[-1], frame.columns[-1]):
+        if _SUMMARY.fullmatch(str(label)):
+            raise ValueError(f"{label!r} seems to summarise the others; remove or rename it")
 
 
 def without_notes(cells: Cells) -> Cells:

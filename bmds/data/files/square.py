@@ -8,9 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bmds.data.files.cells import MISSING, Cells, extent, is_number, is_text, mostly_text
-from bmds.data.files.margins import header_names, is_diagonal
-
-_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|all):?", re.IGNORECASE)
+from bmds.data.files.margins import header_names, is_diagonal, refuse_summary
 
 
 def is_phylip(text: np.ndarray) -> bool:
@@ -39,9 +37,9 @@ def read_square(cells: Cells, header: bool | None) -> pd.DataFrame:
     else:
         labelled = mostly_text(cells.text[:, 0])
         frame = _without_header(_right_align(cells, int(labelled)), labelled)
-    last, diagonal = str(frame.index[-1]), np.diag(frame)
-    if _SUMMARY.fullmatch(last) and not np.array_equal(diagonal[-1], diagonal[0], equal_nan=True):
-        raise ValueError(f"its last row and column, {last!r}, summarise the others; remove them")
+    if "" in frame.index:
+        raise ValueError(f"object {list(frame.index).index('') + 1} has no label")
+    refuse_summary(frame)
     return frame
 
 
@@ -65,13 +63,21 @@ def _has_header(text: np.ndarray) -> bool:
         return len(set(np.diag(text[1:]))) == 1
     if set(names) != set(text[1:, 0]):
         return False
+    if not first[-1]:
+        return True
     # A bare symmetric matrix also repeats its first row down its first column.
-    if first[0] != text[1, 1] or not first[-1]:
+    corner, counting = first[0], [str(k) for k in range(width)]
+    if corner and not (is_text(corner) and corner != text[1, 1]):
+        doubtful = names == counting[1:] and width > 3
+    elif names in (counting[1:], counting[:-1]):
         return True
-    counting = [str(k) for k in range(width)]
-    if not first[0] and names in (counting[1:], counting[:-1]):
+    elif any(re.search(r"\d[.,]\d", name) for name in names):
+        doubtful = corner != text[1, 1]
+    elif corner != text[1, 1]:
         return True
-    if all(map(str.isdecimal, names)) and (not first[0] or (names == counting[1:] and width > 3)):
+    else:
+        doubtful = all(map(str.isdecimal, names))
+    if doubtful:
         raise ValueError(
             "its first row and column can be read as labels or as data: "
             "pass header=True or header=False"
@@ -143,15 +149,17 @@ def _with_header(names: list[str], body: Cells) -> pd.DataFrame:
     labelled = n > 0 and (not names[0] or mostly_text(body.text[:, 0]))
     if not n or start < labelled or (start > 1 and not mostly_text(body.text[:, start - 1])):
         raise _not_square(body, int(labelled))
-    names = names[start:]
+    corner, names = names[0], names[start:]
     labels = _labels(body.text[:, :start]) if start else names
     known = set(labels)
     if any(name != label and name in known for name, label in zip(names, labels, strict=True)):
         odd = sorted(known.symmetric_difference(names)) or "repeated names in another order"
         raise ValueError(f"its rows and columns do not name the same objects: {odd}")
     numbered = [str(k) for k in range(n + 1)]
-    if labels in (numbered[1:], numbered[:-1]) and not re.fullmatch(r"[VX]?[01]", names[0]):
-        labels = names
+    if labels in (numbered[1:], numbered[:-1]):
+        labels = labels if re.fullmatch(r"[VX]?[01]", names[0]) else names
+    elif start and corner and not mostly_text(np.array(labels)):
+        raise _not_square(body, 0)  # a row is missing, and the first column is data
     _check_row_ends(body[:, start:])
     return pd.DataFrame(body[:, start:].numbers(), labels, labels)
 
@@ -208,6 +216,7 @@ def _not_square(body: Cells, start: int) -> ValueError:
     longest = np.flatnonzero(extents == width)
     hint = f" Row {body.rows[longest[0]]} is longer than the others." if len(longest) == 1 else ""
     return ValueError(
-        f"it has {n} rows and {width - start} columns of data, so it is not a square matrix, "
-        f"a triangle or a list of pairs.{hint} Look for a missing, extra or repeated row or column"
+        f"it has {n} rows and {width - start} columns of data, so it is not a square matrix "
+        f"or a triangle.{hint} Look for a missing, extra or repeated row or column. If it lists "
+        "pairs, pass layout='long'"
     )

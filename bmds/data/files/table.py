@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bmds.data.files.cells import MISSING, Cells, is_number, mostly_text
-from bmds.data.files.margins import header_names
+from bmds.data.files.margins import header_names, refuse_summary
 from bmds.data.votes import LONG_COLUMNS, VOTE_WORDS
 
 _IDENTIFIER = re.compile(r"(.*[\W_]|case|resp)?id|icpsr|respondent|subject|name", re.IGNORECASE)
@@ -15,11 +15,15 @@ _IDENTIFIER = re.compile(r"(.*[\W_]|case|resp)?id|icpsr|respondent|subject|name"
 
 def read_numbers(cells: Cells, header: bool | None, label_column: str | None) -> pd.DataFrame:
     body, labels, names = _split(cells, header, label_column, mostly_text)
-    return pd.DataFrame(body.numbers(), labels, names)
+    table = pd.DataFrame(body.numbers(), labels, names)
+    refuse_summary(table)
+    return table
 
 
 def read_ballots(cells: Cells, header: bool | None, label_column: str | None) -> pd.DataFrame:
+    spelling = {name.replace("_", ""): name for name in LONG_COLUMNS}
     names = [name.lower() for name in header_names(cells.text)]
+    names = [spelling.get(re.sub(r"[\W_]", "", name), name) for name in names]
     if set(LONG_COLUMNS) <= set(names):
         frame = pd.DataFrame(cells.text[1:], columns=names)
         for name in LONG_COLUMNS:
@@ -77,6 +81,10 @@ def _split(
     if described:
         best = max(described, key=lambda k: (k in worded, len(set(body.text[:, k]))))
         labels = list(body.text[:, best if label_column is None else described[0]])
+        if not any(labels):
+            labels = None
+        elif not all(labels):
+            raise ValueError(f"row {body.rows[labels.index('')]} has no label")
     return body[:, start:end], labels, names[start:end] if names else None
 
 

@@ -39,6 +39,7 @@ LABELLED = {
     "long with header": "i,j,value\n" + LONG,
     "long in both orders": LONG + "B,A,33\nA,A,0\n",
     "long from pandas": "level_0,level_1,0\n" + LONG,
+    "long, values first": "d,i,j\n" + "".join(f"{r[4:]},{r[:3]}\n" for r in LONG.split()),
     "long from R": ",i,j,d\n" + "".join(f"{k},{r}\n" for k, r in enumerate(LONG.split())),
 }
 UNLABELLED = {
@@ -141,6 +142,10 @@ def test_missing_marks(read, mark):
         (BARE[: BARE.index("25,87")], "not a square"),
         (SQUARE.replace(",A,B,C,D", ",B,A,C,E"), "same objects"),
         (",A,B,Total\nA,0,2,2\nB,2,0,2\nTotal,2,2,4\n", "summarise"),
+        ("A,B,C,D\n" + BARE[: BARE.index("25,87")], "not a square"),
+        (",A,B,C,D\n" + LOWER + "Total,70.5,186,8\n", "summarise"),
+        (BARE[1:], "header="),
+        (LONG.replace("A", "Rome", 1).replace("A", "ROME"), "'Rome' and 'ROME'"),
         ("5\n" + LOWER, "promises 5"),
         (LONG + "A,B,34\n", "rows 1 and 7"),
         (LONG.replace("33", "x"), "row 1, column 3"),
@@ -174,6 +179,11 @@ def test_numbered_pairs_are_put_in_order_and_absent_ones_are_missing(read):
     assert list(frame.index) == ["1", "2", "3", "10"]
     assert frame.loc["2", "10"] == 5
     assert np.isnan(frame.loc["1", "10"])
+
+
+def test_labels_that_look_alike_are_one_object(read):
+    text = LONG.replace("A", "S\u00e3o Paulo", 1).replace("A", "Sa\u0303o\u00a0Paulo")
+    assert_is_d(read(text), ["S\u00e3o Paulo", "B", "C", "D"])
 
 
 def test_a_large_list_stays_a_list(read, monkeypatch):
