@@ -14,9 +14,12 @@ _HOMES = {
     "read_dissimilarities": "data.files",
     "from_similarities": "data.similarities",
     "from_votes": "data.votes",
+    "shared_votes": "data.votes",
+    "read_table": "data.files",
+    "read_votes": "data.files",
 }
 _MODULES = ["datasets"]
-__all__ = [*_HOMES]
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

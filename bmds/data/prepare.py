@@ -96,7 +96,9 @@ def _collect(
         weights.symmetrizer.require_agreement(labels)
     for column in columns:
         column.resize(n_kept, refcheck=False)  # shrinks in place; no view of it is alive
-    weighted = weights is not None and bool((columns[3] != 1).any())
+    weighted = weights is not None and bool((columns[3] != columns[3][:1]).any())
+    if weighted:
+        columns[3] /= columns[3].mean()  # weights are relative: sigma is that of an average pair
     return Observations(
         labels,
         first=columns[0],

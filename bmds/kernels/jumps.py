@@ -1,0 +1,142 @@
+"""Metropolis moves that carry objects between modes.
+
+Each applies a rigid motion to a set of objects, the *members*. The motion has unit Jacobian and
+is as likely as its inverse, so the acceptance ratio is the ratio of densities. Distances among
+the members stay as they are, so the sum of their rows changes just as the whole misfit does.
+"""
+
+import math
+from typing import Any
+
+from bmds.kernels.compiler import kernel
+from bmds.kernels.rows import row_misfit
+from bmds.kernels.stream import accepts, below, normal, uniform
+
+SWAP, HOP, MIRROR, FLIP, TURN, SHIFT, NEGATE = range(7)
+
+# Rows of the scratch `frame`: a point that the motion keeps fixed, then unit directions.
+CENTRE, DIRECTIONS = 0, 1
+
+
+@kernel
+def _orthonormalise(frame: Any, row: int) -> None:
+    """Make a direction a unit vector square to those before it; NaN if it lies among them."""
+    for earlier in range(DIRECTIONS, row + 1):
+        dot = 0.0
+        for k in range(frame.shape[1]):
+            dot += frame[row, k] * frame[earlier, k]
+        for k in range(frame.shape[1]):
+            if earlier < row:
+                frame[row, k] -= dot * frame[earlier, k]
+            else:
+                frame[row, k] /= math.sqrt(dot)
+
+
+@kernel
+def _random_direction(replica: Any, row: int) -> None:
+    for k in range(replica.frame.shape[1]):
+        replica.frame[row, k] = normal(replica.status.stream)
+    _orthonormalise(replica.frame, row)
+
+
+@kernel
+def _reflect(replica: Any, members: Any, row: int) -> None:
+    """Reflect the members in the hyperplane through the centre square to one direction."""
+    x, frame = replica.x, replica.frame
+    for i in members:
+        height = 0.0
+        for k in range(x.shape[0]):
+            height += (x[k, i] - frame[CENTRE, k]) * frame[row, k]
+        for k in range(x.shape[0]):
+            x[k, i] -= 2.0 * height * frame[row, k]
+
+
+@kernel
+def _hop(replica: Any, jumps: Any, members: Any) -> bool:
+    """Reflect one object in the point, line or plane through some of its neighbours."""
+    x, frame, stream = replica.x, replica.frame, replica.status.stream
+    i, n_dims, n_neighbours = members[0], x.shape[0], jumps.neighbours.shape[1]
+    n_anchors = 1 + below(stream, min(n_dims, n_neighbours))
+    place, stride = below(stream, n_neighbours), 1 + below(stream, n_neighbours // n_anchors)
+    for anchor in range(n_anchors):
+        j = jumps.neighbours[i, (place + anchor * stride) % n_neighbours]
+        for k in range(n_dims):
+            frame[anchor, k] = x[k, j] - (frame[CENTRE, k] if anchor else 0.0)
+        if anchor:
+            _orthonormalise(frame, anchor)
+            _reflect(replica, members, anchor)
+    # Reversing every direction undoes the reflections along the anchors and reverses the rest.
+    for k in range(n_dims):
+        x[k, i] = 2.0 * frame[CENTRE, k] - x[k, i]
+    return True
+
+
+@kernel
+def _move_group(target: Any, replica: Any, members: Any, kind: int, scale: float) -> None:
+    """Reflect, turn or shift a group about its centroid."""
+    x, frame, stream = replica.x, replica.frame, replica.status.stream
+    n, n_dims = target.lower.shape
+    for k in range(n_dims):
+        inside, overall = 0.0, 0.0
+        for i in members:
+            inside += x[k, i]
+        for i in range(n):
+            overall += x[k, i]
+        frame[CENTRE, k] = inside / members.size
+        frame[DIRECTIONS, k] = overall / n - frame[CENTRE, k]
+    if kind == SHIFT:
+        for k in range(n_dims):
+            step = scale * normal(stream)
+            for i in members:
+                x[k, i] += step
+    elif kind == MIRROR:  # in a plane through the map's centroid too: distances to it are kept
+        _orthonormalise(frame, DIRECTIONS)
+        _random_direction(replica, DIRECTIONS + 1)
+        _reflect(replica, members, DIRECTIONS + 1)
+    else:
+        _random_direction(replica, DIRECTIONS)
+        _reflect(replica, members, DIRECTIONS)
+        if kind == TURN:  # two reflections make a turn, by twice the angle between them
+            _random_direction(replica, DIRECTIONS + 1)
+            angle = scale * (uniform(stream) - 0.5)
+            for k in range(n_dims):
+                frame[DIRECTIONS, k] *= math.cos(angle)
+                frame[DIRECTIONS, k] += math.sin(angle) * frame[DIRECTIONS + 1, k]
+            _reflect(replica, members, DIRECTIONS)
+
+
+@kernel
+def jump(target: Any, replica: Any, jumps: Any, choice: int) -> None:
+    """Try one row of the menu."""
+    x, saved, status = replica.x, replica.saved, replica.status
+    kind = jumps.menu[choice, 0]
+    members = jumps.members[jumps.menu[choice, 1] : jumps.menu[choice, 2]]
+    n_dims = x.shape[0]
+    change = 0.0
+    for i in members:
+        change -= row_misfit(target, replica, i)
+        for k in range(n_dims):
+            saved[k, i] = x[k, i]
+
+    if kind == SWAP:
+        for k in range(n_dims):
+            x[k, members[0]], x[k, members[1]] = saved[k, members[1]], saved[k, members[0]]
+    elif kind == HOP:
+        _hop(replica, jumps, members)
+    else:
+        _move_group(target, replica, members, kind, jumps.scales[choice])
+
+    allowed, growth = True, 0.0
+    for i in members:
+        for k in range(n_dims):
+            allowed &= target.lower[i, k] <= x[k, i] <= target.upper[i, k]  # false for NaN
+            growth += (0.0 + x[k, i] - saved[k, i]) * (0.0 + x[k, i] + saved[k, i])
+        change += row_misfit(target, replica, i)
+    log_ratio = -0.5 * (status.tau * change + target.prior_precision * growth)
+    if allowed and accepts(status.stream, log_ratio):
+        status.misfit += change
+        replica.accepted[choice] += 1
+        return
+    for i in members:
+        for k in range(n_dims):
+            x[k, i] = saved[k, i]

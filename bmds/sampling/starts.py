@@ -1,0 +1,83 @@
+"""Starting maps."""
+
+import numpy as np
+
+from bmds.data.observations import Observations
+from bmds.sampling.layout import BLOCK
+
+MOST_LANDMARKS, FEWEST_LANDMARKS = 150, 12
+PATH_BUDGET = 50_000_000  # landmarks times pairs, in the search for shortest paths
+MOST_PATH_PAIRS = 5_000_000
+
+
+def classical_scaling(observations: Observations, n_dims: int) -> np.ndarray:
+    """Torgerson's scaling, with shortest paths standing in for missing pairs.
+
+    A large map is scaled on a subset of landmarks, from which the other objects are placed
+    (de Silva and Tenenbaum 2004). With every object a landmark the two are the same.
+    """
+    n = observations.n_objects
+    count = MOST_LANDMARKS
+    if observations.n_pairs < n * (n - 1) // 2:
+        count = min(count, max(FEWEST_LANDMARKS, PATH_BUDGET // observations.n_pairs))
+    landmarks = np.linspace(0, n - 1, min(n, max(count, 3 * n_dims))).round().astype(int)
+    squared = _distances_from(landmarks, observations) ** 2
+    squared -= squared[:, landmarks].mean(axis=1, keepdims=True)
+    products = -0.5 * (squared - squared.mean(axis=0))
+    values, vectors = np.linalg.eigh(products[:, landmarks])
+    values, vectors = values[::-1][:n_dims], vectors[:, ::-1][:, :n_dims]
+    real = values > 1e-9 * values[0]  # the data may have fewer dimensions than the map
+    return products.T @ (vectors * real / np.sqrt(np.where(real, values, 1.0)))
+
+
+def _distances_from(landmarks: np.ndarray, observations: Observations) -> np.ndarray:
+    n, first, second = observations.n_objects, observations.first, observations.second
+    row_of = np.full(n, -1, np.int32)
+    row_of[landmarks] = np.arange(len(landmarks))
+    distances = np.full((len(landmarks), n), np.nan)
+    distances[row_of[landmarks], landmarks] = 0.0
+    for start in range(0, observations.n_pairs, BLOCK):
+        for own, other in [(first, second), (second, first)]:
+            pairs = start + np.flatnonzero(row_of[own[start : start + BLOCK]] >= 0)
+            distances[row_of[own[pairs]], other[pairs]] = observations.values[pairs]
+    missing = np.isnan(distances)
+    gappy = missing.any(axis=1)
+    if gappy.any():
+        paths = _shortest_paths(landmarks[gappy], observations)
+        distances[gappy] = np.where(missing[gappy], paths, distances[gappy])
+    return distances
+
+
+def _shortest_paths(sources: np.ndarray, observations: Observations) -> np.ndarray:
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import dijkstra
+
+    n = observations.n_objects
+    some = slice(None, None, 1 + observations.n_pairs // (2 * MOST_PATH_PAIRS))
+    ends = observations.first[some], observations.second[some]
+    graph = csr_array((observations.values[some], ends), shape=(n, n))
+    paths = dijkstra(graph, directed=False, indices=sources)
+    reached = np.isfinite(paths)  # thinning the pairs can cut an object off
+    return np.where(reached, paths, paths[reached].mean())
+
+
+def place_within(
+    x: np.ndarray, lower: np.ndarray, upper: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Move a map rigidly to where it best meets its pins and bounds, then make it meet them."""
+    held = (np.isfinite(lower) | np.isfinite(upper)).any(axis=1)
+    if not held.any():
+        return x
+    n_tries, n_dims = 32, x.shape[1]
+    x = x - x[held].mean(axis=0)
+    turns = np.linalg.qr(rng.normal(size=(n_tries, n_dims, n_dims)))[0]
+    turns *= rng.choice([-1.0, 1.0], size=(n_tries, 1, n_dims))
+    shifts = np.zeros((n_tries, 1, n_dims))
+    for _ in range(30):  # alternate the nearest allowed points and the motion nearest to those
+        goals = np.clip(x[held] @ turns + shifts, lower[held], upper[held])
+        shifts = goals.mean(axis=1, keepdims=True)
+        inertia = 1e-9 * np.sum(x**2) / len(x) * turns  # keeps directions that nothing holds
+        left, _, right = np.linalg.svd(x[held].T @ (goals - shifts) + inertia)
+        turns = left @ right
+    best = np.argmin(np.sum((x[held] @ turns + shifts - goals) ** 2, axis=(1, 2)))
+    return np.clip(x @ turns[best] + shifts[best], lower, upper)
