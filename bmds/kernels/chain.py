@@ -25,7 +25,6 @@ def one_replica(replicas: Any, rung: int) -> Replicas:
         replicas.across[rung],
         replicas.saved[rung],
         replicas.frame[rung],
-        replicas.predicted[rung],
     )
 
 

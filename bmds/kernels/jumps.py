@@ -9,13 +9,36 @@ import math
 from typing import Any
 
 from bmds.kernels.compiler import kernel
-from bmds.kernels.rows import row_misfit
+from bmds.kernels.rows import row_misfit, swap_change
+from bmds.kernels.state import LOGNORMAL
 from bmds.kernels.stream import accepts, below, normal, uniform
 
-SWAP, HOP, MIRROR, FLIP, TURN, SHIFT, NEGATE = range(7)
+SWAP = 0  # two objects trade places
+HOP = 1  # one object is reflected in the point, line or plane through some of its neighbours
+MIRROR = 2  # a group is reflected in a plane through its centroid and the map's
+FLIP = 3  # a group is reflected in a random plane through its centroid
+TURN = 4  # a group turns about its centroid
+SHIFT = 5  # a group moves as one
+NEGATE = 6  # a group changes sign on one axis, NEGATE + axis: the mirror mode of a pinned map
 
 # Rows of the scratch `frame`: a point that the motion keeps fixed, then unit directions.
 CENTRE, DIRECTIONS = 0, 1
+
+
+@kernel
+def _within_bounds(target: Any, replica: Any, i: int, place: int) -> bool:
+    """Whether object i may stand where object `place` does. False for NaN."""
+    within = True
+    for k in range(replica.x.shape[0]):
+        within &= target.lower[i, k] <= replica.x[k, place] <= target.upper[i, k]
+    return within
+
+
+@kernel
+def _trade_places(replica: Any, i: int, j: int) -> None:
+    x = replica.x
+    for k in range(x.shape[0]):
+        x[k, i], x[k, j] = x[k, j], x[k, i]
 
 
 @kernel
@@ -52,8 +75,7 @@ def _reflect(replica: Any, members: Any, row: int) -> None:
 
 
 @kernel
-def _hop(replica: Any, jumps: Any, members: Any) -> bool:
-    """Reflect one object in the point, line or plane through some of its neighbours."""
+def _hop(replica: Any, jumps: Any, members: Any) -> None:
     x, frame, stream = replica.x, replica.frame, replica.status.stream
     i, n_dims, n_neighbours = members[0], x.shape[0], jumps.neighbours.shape[1]
     n_anchors = 1 + below(stream, min(n_dims, n_neighbours))
@@ -68,12 +90,10 @@ def _hop(replica: Any, jumps: Any, members: Any) -> bool:
     # Reversing every direction undoes the reflections along the anchors and reverses the rest.
     for k in range(n_dims):
         x[k, i] = 2.0 * frame[CENTRE, k] - x[k, i]
-    return True
 
 
 @kernel
 def _move_group(target: Any, replica: Any, members: Any, kind: int, scale: float) -> None:
-    """Reflect, turn or shift a group about its centroid."""
     x, frame, stream = replica.x, replica.frame, replica.status.stream
     n, n_dims = target.lower.shape
     for k in range(n_dims):
@@ -89,7 +109,7 @@ def _move_group(target: Any, replica: Any, members: Any, kind: int, scale: float
             step = scale * normal(stream)
             for i in members:
                 x[k, i] += step
-    elif kind == MIRROR:  # in a plane through the map's centroid too: distances to it are kept
+    elif kind == MIRROR:
         _orthonormalise(frame, DIRECTIONS)
         _random_direction(replica, DIRECTIONS + 1)
         _reflect(replica, members, DIRECTIONS + 1)
@@ -106,11 +126,8 @@ def _move_group(target: Any, replica: Any, members: Any, kind: int, scale: float
 
 
 @kernel
-def jump(target: Any, replica: Any, jumps: Any, choice: int) -> None:
-    """Try one row of the menu."""
-    x, saved, status = replica.x, replica.saved, replica.status
-    kind = jumps.menu[choice, 0]
-    members = jumps.members[jumps.menu[choice, 1] : jumps.menu[choice, 2]]
+def _try_motion(target: Any, replica: Any, jumps: Any, choice: int, members: Any) -> bool:
+    x, saved, status, kind = replica.x, replica.saved, replica.status, jumps.menu[choice, 0]
     n_dims = x.shape[0]
     change = 0.0
     for i in members:
@@ -119,24 +136,51 @@ def jump(target: Any, replica: Any, jumps: Any, choice: int) -> None:
             saved[k, i] = x[k, i]
 
     if kind == SWAP:
-        for k in range(n_dims):
-            x[k, members[0]], x[k, members[1]] = saved[k, members[1]], saved[k, members[0]]
+        _trade_places(replica, members[0], members[1])
     elif kind == HOP:
         _hop(replica, jumps, members)
+    elif kind >= NEGATE:
+        for i in members:
+            x[kind - NEGATE, i] = -x[kind - NEGATE, i]
     else:
         _move_group(target, replica, members, kind, jumps.scales[choice])
 
     allowed, growth = True, 0.0
     for i in members:
-        for k in range(n_dims):
-            allowed &= target.lower[i, k] <= x[k, i] <= target.upper[i, k]  # false for NaN
-            growth += (0.0 + x[k, i] - saved[k, i]) * (0.0 + x[k, i] + saved[k, i])
+        allowed &= _within_bounds(target, replica, i, i)
         change += row_misfit(target, replica, i)
+        for k in range(n_dims):
+            growth += (0.0 + x[k, i] - saved[k, i]) * (0.0 + x[k, i] + saved[k, i])
     log_ratio = -0.5 * (status.tau * change + target.prior_precision * growth)
     if allowed and accepts(status.stream, log_ratio):
         status.misfit += change
-        replica.accepted[choice] += 1
-        return
+        return True
     for i in members:
         for k in range(n_dims):
             x[k, i] = saved[k, i]
+    return False
+
+
+@kernel
+def _try_swap(target: Any, replica: Any, i: int, j: int) -> bool:
+    """The commonest jump, at half the cost. The prior is the same either way."""
+    status, change = replica.status, swap_change(target, replica, i, j)
+    if not (
+        accepts(status.stream, -0.5 * status.tau * change)
+        and _within_bounds(target, replica, i, j)
+        and _within_bounds(target, replica, j, i)
+    ):
+        return False
+    _trade_places(replica, i, j)
+    status.misfit += change
+    return True
+
+
+@kernel
+def jump(target: Any, replica: Any, jumps: Any, choice: int) -> None:
+    """Try one row of the menu."""
+    members = jumps.members[jumps.menu[choice, 1] : jumps.menu[choice, 2]]
+    if jumps.menu[choice, 0] == SWAP and target.noise == LOGNORMAL and not target.partners.size:
+        replica.accepted[choice] += _try_swap(target, replica, members[0], members[1])
+    else:
+        replica.accepted[choice] += _try_motion(target, replica, jumps, choice, members)

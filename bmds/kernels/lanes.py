@@ -16,6 +16,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.polynomial import Chebyshev, Polynomial
+from numpy.polynomial.chebyshev import chebpts1
 
 LANES = 16
 _FUSE = ("contract",)  # allows fused multiply-adds, and keeps NaN and infinity meaningful
@@ -116,6 +117,17 @@ def unless_nan(_: Any, guard: Any, value: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
+def unless_zero(_: Any, guard: Any, value: Any) -> Any:
+    """`value`, with zero in the lanes where `guard` is zero."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        zeros = _constant(guard.floats, 0.0)
+        return builder.select(builder.fcmp_ordered("==", args[0], zeros), zeros, args[1])
+
+    return guard(guard, value), generate
+
+
+@intrinsic
 def lane_sum(_: Any, lanes: Any) -> Any:
     """The sum of the lanes, as a float64."""
 
@@ -145,13 +157,11 @@ def sqrt(_: Any, lanes: Any) -> Any:
     return lanes(lanes), generate
 
 
-def _polynomial(
-    builder: Any, at: Any, function: Callable[[float], float], degree: int, domain: list[float]
-) -> Any:
-    """Emit the Chebyshev interpolant of `function` on `domain`, by Horner's rule."""
-    fitted = Chebyshev.interpolate(np.vectorize(function), degree, domain).convert(kind=Polynomial)
-    total = _constant(at.type, fitted.coef[-1])
-    for coefficient in fitted.coef[-2::-1]:
+def _polynomial(builder: Any, at: Any, curve: Chebyshev) -> Any:
+    """Emit a polynomial by Horner's rule."""
+    *lower, highest = curve.convert(kind=Polynomial).coef
+    total = _constant(at.type, highest)
+    for coefficient in reversed(lower):
         product = builder.fmul(total, at, flags=_FUSE)
         total = builder.fadd(product, _constant(at.type, coefficient), flags=_FUSE)
     return total
@@ -159,21 +169,22 @@ def _polynomial(
 
 @intrinsic
 def log2(_: Any, lanes: Any) -> Any:
-    """Base-2 logarithm, to 1e-6 in float32 and 1e-13 in float64. Zero gives a finite value."""
-    mantissa_bits, degree = (23, 6) if lanes.bits == 32 else (52, 16)
-    root_half = int(np.array(0.5**0.5, f"f{lanes.bits // 8}").view(f"i{lanes.bits // 8}"))
+    """Base-2 logarithm, to 2e-5 in float32 and 1e-12 in float64. Zero gives a finite value."""
+    mantissa_bits, degree = (23, 4) if lanes.bits == 32 else (52, 14)
+    one = int(np.array(1.0, f"f{lanes.bits // 8}").view(f"i{lanes.bits // 8}"))
     integers = ir.VectorType(ir.IntType(lanes.bits), LANES)
+    nodes = (1 + chebpts1(200)) / 2
+    ratio = Chebyshev.fit(nodes, np.log1p(nodes) / nodes / math.log(2), degree, w=nodes)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        # x = 2^exponent (1 + t), with 1 + t between sqrt(1/2) and sqrt(2), read off x's bits.
-        bits = builder.sub(builder.bitcast(args[0], integers), _constant(integers, root_half))
-        exponent = builder.ashr(bits, _constant(integers, mantissa_bits))
+        # x = 2^exponent (1 + t), with t from 0 to 1, is read off x's bits.
+        bits = builder.bitcast(args[0], integers)
+        exponent = builder.sub(bits, _constant(integers, one))
+        exponent = builder.ashr(exponent, _constant(integers, mantissa_bits))
         fraction = builder.and_(bits, _constant(integers, 2**mantissa_bits - 1))
-        mantissa = builder.add(fraction, _constant(integers, root_half))
+        mantissa = builder.or_(fraction, _constant(integers, one))
         t = builder.fsub(builder.bitcast(mantissa, lanes.floats), _constant(lanes.floats, 1.0))
-        domain = [0.5**0.5 - 1, 2**0.5 - 1]
-        ratio = _polynomial(builder, t, lambda t: math.log1p(t) / t / math.log(2), degree, domain)
-        product = builder.fmul(ratio, t, flags=_FUSE)
+        product = builder.fmul(_polynomial(builder, t, ratio), t, flags=_FUSE)
         return builder.fadd(product, builder.sitofp(exponent, lanes.floats), flags=_FUSE)
 
     return lanes(lanes), generate
@@ -190,7 +201,7 @@ def log_normal_cdf(_: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         one = _constant(lanes.floats, 1.0)
         t = builder.fsub(builder.fmul(args[0], _constant(lanes.floats, 2 / end)), one)
-        curve = _polynomial(builder, t, exact, degree, [-1, 1])
+        curve = _polynomial(builder, t, Chebyshev.interpolate(np.vectorize(exact), degree))
         return builder.select(builder.fcmp_ordered("<", t, one), curve, _constant(one.type, 0.0))
 
     return lanes(lanes), generate

@@ -17,9 +17,10 @@ from bmds.kernels.lanes import (
     sqrt,
     store,
     unless_nan,
+    unless_zero,
     zeros_for,
 )
-from bmds.kernels.state import LOGNORMAL
+from bmds.kernels.state import LOGNORMAL, NORMAL
 
 # Residuals are taken between base-2 logs of squares, which saves a root and a product.
 TO_NATURAL_LOGS = (math.log(2.0) / 2.0) ** 2
@@ -62,48 +63,68 @@ def set_line(target: Any, replica: Any, i: int, axis: int) -> None:
 
 
 @inlined
-def _squared_distances(replica: Any, cell: int, value: float) -> Any:
-    gap = load(replica.along, cell) - value
-    return gap * gap + load(replica.across, cell)
+def _predict(noise: int, squared_distance: Any) -> Any:
+    """Distances on the scale on which `observed` is stored."""
+    return log2(squared_distance) if noise == LOGNORMAL else sqrt(squared_distance)
 
 
 @inlined
-def _lognormal_misfit(target: Any, replica: Any, i: int, value: float) -> float:
-    start = target.row_starts[i]
-    total = zeros_for(target.observed)
-    for cell in range(0, target.row_starts[i + 1] - start, LANES):
-        observed = load(target.observed, start + cell)
-        residual = log2(_squared_distances(replica, cell, value)) - observed
-        weighted = residual
+def _add_pairs(noise: int, target: Any, tau: float, cell: int, predicted: Any, total: Any) -> Any:
+    """Add the misfits of 16 cells to `total`, skipping those with no pair."""
+    observed = load(target.observed, cell)
+    residual = weighted = predicted - observed
+    if target.weights.size:
+        weighted = residual * load(target.weights, cell)
+    grown = weighted * residual + total
+    if noise == NORMAL:  # the term that truncation to positive values adds
         if target.weights.size:
-            weighted = residual * load(target.weights, start + cell)
-        total = unless_nan(observed, weighted * residual + total, total)
-    return lane_sum(total) * TO_NATURAL_LOGS
+            predicted = predicted * sqrt(load(target.weights, cell))
+        grown = log_normal_cdf(predicted * math.sqrt(tau)) * (2.0 / tau) + grown
+    return unless_nan(observed, grown, total)
 
 
-@kernel
-def _normal_misfit(target: Any, replica: Any, i: int, value: float) -> float:
-    """Squared residuals, plus the term that truncation to positive values adds."""
-    start, tau = target.row_starts[i], replica.status.tau
-    total = zeros_for(target.observed)
+@inlined
+def _line_sum(noise: int, target: Any, replica: Any, i: int, value: float) -> float:
+    start, total = target.row_starts[i], zeros_for(target.observed)
     for cell in range(0, target.row_starts[i + 1] - start, LANES):
-        observed = load(target.observed, start + cell)
-        distance = sqrt(_squared_distances(replica, cell, value))
-        residual = distance - observed
-        if target.weights.size:
-            root_weight = sqrt(load(target.weights, start + cell))
-            distance, residual = distance * root_weight, residual * root_weight
-        truncation = log_normal_cdf(distance * math.sqrt(tau)) * (2.0 / tau)
-        total = unless_nan(observed, residual * residual + truncation + total, total)
+        gap = load(replica.along, cell) - value
+        predicted = _predict(noise, gap * gap + load(replica.across, cell))
+        total = _add_pairs(noise, target, replica.status.tau, start + cell, predicted, total)
     return lane_sum(total)
 
 
 @inlined
 def line_misfit(target: Any, replica: Any, i: int, value: float) -> float:
     """The misfit of object i's row at `value` on the line last set."""
+    # A constant for the noise gives each model a loop of its own, with no test inside.
     if target.noise == LOGNORMAL:
-        return _lognormal_misfit(target, replica, i, value)
-    return _normal_misfit(target, replica, i, value)
+        return TO_NATURAL_LOGS * _line_sum(LOGNORMAL, target, replica, i, value)
+    return _line_sum(NORMAL, target, replica, i, value)
+
+
+@inlined
+def swap_change(target: Any, replica: Any, i: int, j: int) -> float:
+    """How the misfit would change if i and j traded places. For dense lognormal rows.
+
+    Four rows are needed, but they share two sets of logarithms.
+    """
+    x, start_i, start_j = replica.x, target.row_starts[i], target.row_starts[j]
+    n_dims, width = x.shape
+    zeros = change = zeros_for(x)
+    for cell in range(0, width, LANES):
+        to_i = to_j = zeros
+        for k in range(n_dims):
+            others = load(x, k * width + cell)
+            to_i = (others - x[k, i]) * (others - x[k, i]) + to_i
+            to_j = (others - x[k, j]) * (others - x[k, j]) + to_j
+        at_i, at_j = log2(to_i), log2(to_j)
+        before = _add_pairs(LOGNORMAL, target, 0.0, start_i + cell, at_i, zeros)
+        before = _add_pairs(LOGNORMAL, target, 0.0, start_j + cell, at_j, before)
+        after = _add_pairs(LOGNORMAL, target, 0.0, start_i + cell, at_j, zeros)
+        after = _add_pairs(LOGNORMAL, target, 0.0, start_j + cell, at_i, after)
+        change = change + unless_zero(to_i * to_j, after - before)  # i and j stay as far apart
+    replica.status.rows += 2
+    return TO_NATURAL_LOGS * lane_sum(change)
 
 
 @kernel

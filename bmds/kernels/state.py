@@ -55,14 +55,13 @@ class Replicas(NamedTuple):
     along: np.ndarray  # (replicas, longest row); see rows.py
     across: np.ndarray
     saved: np.ndarray  # like x: where a jump's members came from
-    frame: np.ndarray  # (replicas, n_dims + 2, n_dims): points and directions of a jump
-    predicted: np.ndarray
+    frame: np.ndarray  # (replicas, over n_dims + 2, n_dims): the centre and directions of a jump
 
 
 class Jumps(NamedTuple):
     """The jumps that a chain may try; see jumps.py."""
 
-    menu: np.ndarray  # (jumps, 3): the kind, then a range of `members`, or two objects to swap
+    menu: np.ndarray  # (jumps, 3): the kind, then a range of `members`
     members: np.ndarray
     neighbours: np.ndarray  # (n, k)
     scales: np.ndarray  # (jumps,): the size of a shift or turn

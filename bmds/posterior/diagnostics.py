@@ -1,13 +1,14 @@
 """Judge a finished run: one verdict, and the figures behind it."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bmds.sampling.mixing import Mixing, mixing
 from bmds.sampling.model import Model
-from bmds.sampling.monitor import distance_blocks, monitored_pairs
+from bmds.sampling.monitor import by_object, monitored, monitored_blocks
 from bmds.sampling.settings import chain_lengths
 
 if TYPE_CHECKING:
@@ -59,19 +60,15 @@ class Diagnostics:
     @property
     def unsettled(self) -> list[str]:
         """The objects whose distances mix too slowly, worst first."""
-        count = len(self.pairs)
+        if self.converged or np.isnan(self.r_hat):
+            return []
         shortfall = np.maximum(
             (self.mixing.r_hat - 1) / (self._most_r_hat - 1),
             self._fewest_effective / self.mixing.ess_bulk,
         )
-        objects = np.concatenate([self.pairs.ravel(), self.cells[:, 0]])
-        shortfall = np.concatenate([np.repeat(shortfall[:count], 2), shortfall[count:-2]])
-        # The geometric mean blames the object that is slow in all its pairs, not its partners.
-        blame = np.bincount(objects, np.log(np.nan_to_num(shortfall, nan=1))) / np.bincount(objects)
+        blame = by_object(shortfall[:-2], self.pairs, self.cells, len(self.labels))
         worst = np.argsort(-blame, kind="stable")
-        if not self.converged and blame.max() <= 0:
-            return [self.labels[i] for i in worst if i in set(objects[shortfall > 1])][:3]
-        return [self.labels[i] for i in worst[blame[worst] > 0]]
+        return [self.labels[i] for i in worst[: max(1, np.sum(blame > 1))]]
 
     @property
     def _fewest_effective(self) -> float:
@@ -104,15 +101,8 @@ def by_chain(values: np.ndarray, chains: int) -> np.ndarray:
 def diagnose(
     model: Model, draws: np.ndarray, tau: np.ndarray, sse: np.ndarray, chains: int
 ) -> Diagnostics:
-    lower, upper = model.bounds
-    free = lower < upper
-    pairs = monitored_pairs(draws.shape[1])
-    pairs = pairs[free.any(axis=1)[pairs].any(axis=1)]  # two pins' distance is a constant
-    cells = np.argwhere(free & model.constrained)
-    others = np.vstack([draws[:, cells[:, 0], cells[:, 1]].T, sse, tau])
-    parts = [
-        mixing(by_chain(block, chains)) for block in distance_blocks(draws.swapaxes(1, 2), pairs)
-    ]
-    parts.append(mixing(by_chain(others, chains)))
+    pairs, cells = monitored(*model.bounds)
+    blocks = chain(monitored_blocks(draws.swapaxes(1, 2), pairs, cells), [np.stack([sse, tau])])
+    parts = [mixing(by_chain(block, chains)) for block in blocks]
     whole = Mixing(*map(np.concatenate, zip(*parts, strict=True)))
     return Diagnostics(model.observations.labels, len(draws), pairs, cells, whole)

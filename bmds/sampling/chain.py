@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from bmds.kernels.chain import advance
+from bmds.kernels.jumps import SWAP
 from bmds.kernels.state import STATUS, Jumps, Replicas, Target, Trace
 from bmds.kernels.stream import new_stream
 from bmds.sampling.layout import aligned, padded
@@ -35,6 +36,15 @@ class Chain:
         status["tau"], status["stream"] = tau, new_stream(rng)
         steps = np.full((1, len(x)), 0.25)  # too wide is cheap, and too narrow is not
         return cls(x[None].astype(target.observed.dtype), status, steps)
+
+    @classmethod
+    def from_rungs(cls, rungs: list["Chain"]) -> "Chain":
+        """Stack the coldest replica of each. Follow it with `with_rungs`, for fresh streams."""
+        x, status, mean_steps = (
+            np.stack([getattr(rung, name)[0] for rung in rungs])
+            for name in ("x", "status", "mean_steps")
+        )
+        return cls(x, status, mean_steps, max(rung.sweeps for rung in rungs))
 
     def with_rungs(self, sources: list[int], taus: np.ndarray, rng: np.random.Generator) -> "Chain":
         """A new ladder, each rung a copy of a present one, with a stream of its own."""
@@ -67,6 +77,14 @@ def cells_per_row(target: Target) -> float:
     return ROW_OVERHEAD + target.observed.size / len(target.lower)
 
 
+def work_per_sweep(target: Target, jumps: Jumps) -> float:
+    """An estimate for one replica."""
+    sizes = np.diff(jumps.menu[:, 1:])[jumps.rota, 0]
+    quick = jumps.menu[jumps.rota, 0] == SWAP
+    jump_rows = jumps.per_sweep * np.where(quick, 2, 2 * sizes).mean() if jumps.per_sweep else 0
+    return float((4.7 * target.lower.size + jump_rows) * cells_per_row(target))
+
+
 def run_stretch(
     target: Target,
     chain: Chain,
@@ -89,7 +107,7 @@ def run_stretch(
         options = finish, stretch.adapt, float(stretch.cooling)
         advance(target, stretch.jumps, replicas, trace, sweeps, rungs, *options)
 
-    sweep_cells = n_rungs * (5 * n * n_dims + 4 * stretch.jumps.per_sweep) * cells_per_row(target)
+    sweep_cells = n_rungs * work_per_sweep(target, stretch.jumps)
     threads = int(max(1, min(threads, n_rungs, sweep_cells / WORTH_SHARING)))
     step = 1 if threads > 1 else max(1, int(CHUNK / sweep_cells))
     own, *others = pairwise(n_rungs * share // threads for share in range(threads + 1))
@@ -130,5 +148,4 @@ def _working_copy(chain: Chain, target: Target, n_jumps: int) -> Replicas:
         across=aligned((count, longest_row), dtype),
         saved=aligned(x.shape, dtype),
         frame=aligned((count, n_dims + 8, n_dims), np.float64),
-        predicted=aligned((count, 0), dtype),
     )
