@@ -21,6 +21,7 @@ def one_replica(replicas: Any, rung: int) -> Replicas:
         replicas.status[rung],
         replicas.mean_steps[rung],
         replicas.accepted[rung],
+        replicas.gathered[rung],
         replicas.along[rung],
         replicas.across[rung],
         replicas.saved[rung],

@@ -9,29 +9,22 @@ import math
 from typing import Any
 
 from bmds.kernels.compiler import kernel
-from bmds.kernels.rows import row_misfit, swap_change
+from bmds.kernels.leap import try_leaps
+from bmds.kernels.rows import row_misfit, swap_change, within_bounds
 from bmds.kernels.state import LOGNORMAL
 from bmds.kernels.stream import accepts, below, normal, uniform
 
 SWAP = 0  # two objects trade places
-HOP = 1  # one object is reflected in the point, line or plane through some of its neighbours
-MIRROR = 2  # a group is reflected in a plane through its centroid and the map's
-FLIP = 3  # a group is reflected in a random plane through its centroid
-TURN = 4  # a group turns about its centroid
-SHIFT = 5  # a group moves as one
-NEGATE = 6  # a group changes sign on one axis, NEGATE + axis: the mirror mode of a pinned map
+HOP = 1  # one object is reflected in the point, line or plane through some of its haunts
+LEAP = 2  # see leap.py
+MIRROR = 3  # a group is reflected in a plane through its centroid and the map's
+FLIP = 4  # a group is reflected in a random plane through its centroid
+TURN = 5  # a group turns about its centroid
+SHIFT = 6  # a group moves as one
+NEGATE = 7  # a group changes sign on one axis, NEGATE + axis: the mirror mode of a pinned map
 
 # Rows of the scratch `frame`: a point that the motion keeps fixed, then unit directions.
 CENTRE, DIRECTIONS = 0, 1
-
-
-@kernel
-def _within_bounds(target: Any, replica: Any, i: int, place: int) -> bool:
-    """Whether object i may stand where object `place` does. False for NaN."""
-    within = True
-    for k in range(replica.x.shape[0]):
-        within &= target.lower[i, k] <= replica.x[k, place] <= target.upper[i, k]
-    return within
 
 
 @kernel
@@ -77,11 +70,11 @@ def _reflect(replica: Any, members: Any, row: int) -> None:
 @kernel
 def _hop(replica: Any, jumps: Any, members: Any) -> None:
     x, frame, stream = replica.x, replica.frame, replica.status.stream
-    i, n_dims, n_neighbours = members[0], x.shape[0], jumps.neighbours.shape[1]
-    n_anchors = 1 + below(stream, min(n_dims, n_neighbours))
-    place, stride = below(stream, n_neighbours), 1 + below(stream, n_neighbours // n_anchors)
+    i, n_dims, n_haunts = members[0], x.shape[0], jumps.haunts.shape[1]
+    n_anchors = 1 + below(stream, min(n_dims, n_haunts))
+    place, stride = below(stream, n_haunts), 1 + below(stream, n_haunts // n_anchors)
     for anchor in range(n_anchors):
-        j = jumps.neighbours[i, (place + anchor * stride) % n_neighbours]
+        j = jumps.haunts[i, (place + anchor * stride) % n_haunts]
         for k in range(n_dims):
             frame[anchor, k] = x[k, j] - (frame[CENTRE, k] if anchor else 0.0)
         if anchor:
@@ -147,7 +140,7 @@ def _try_motion(target: Any, replica: Any, jumps: Any, choice: int, members: Any
 
     allowed, growth = True, 0.0
     for i in members:
-        allowed &= _within_bounds(target, replica, i, i)
+        allowed &= within_bounds(target, replica, i, i)
         change += row_misfit(target, replica, i)
         for k in range(n_dims):
             growth += (0.0 + x[k, i] - saved[k, i]) * (0.0 + x[k, i] + saved[k, i])
@@ -167,8 +160,8 @@ def _try_swap(target: Any, replica: Any, i: int, j: int) -> bool:
     status, change = replica.status, swap_change(target, replica, i, j)
     if not (
         accepts(status.stream, -0.5 * status.tau * change)
-        and _within_bounds(target, replica, i, j)
-        and _within_bounds(target, replica, j, i)
+        and within_bounds(target, replica, i, j)
+        and within_bounds(target, replica, j, i)
     ):
         return False
     _trade_places(replica, i, j)
@@ -179,8 +172,12 @@ def _try_swap(target: Any, replica: Any, i: int, j: int) -> bool:
 @kernel
 def jump(target: Any, replica: Any, jumps: Any, choice: int) -> None:
     """Try one row of the menu."""
+    kind, scale = jumps.menu[choice, 0], jumps.scales[choice]
     members = jumps.members[jumps.menu[choice, 1] : jumps.menu[choice, 2]]
-    if jumps.menu[choice, 0] == SWAP and target.noise == LOGNORMAL and not target.partners.size:
-        replica.accepted[choice] += _try_swap(target, replica, members[0], members[1])
+    if kind == LEAP:
+        moved = try_leaps(target, replica, jumps.haunts[members[0]], members[0], scale)
+    elif kind == SWAP and target.noise == LOGNORMAL and not target.partners.size:
+        moved = _try_swap(target, replica, members[0], members[1])
     else:
-        replica.accepted[choice] += _try_motion(target, replica, jumps, choice, members)
+        moved = _try_motion(target, replica, jumps, choice, members)
+    replica.accepted[choice] += moved

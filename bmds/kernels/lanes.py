@@ -159,7 +159,7 @@ def sqrt(_: Any, lanes: Any) -> Any:
 
 def _polynomial(builder: Any, at: Any, curve: Chebyshev) -> Any:
     """Emit a polynomial by Horner's rule."""
-    *lower, highest = curve.convert(kind=Polynomial).coef
+    *lower, highest = curve.convert(kind=Polynomial).coef.tolist()
     total = _constant(at.type, highest)
     for coefficient in reversed(lower):
         product = builder.fmul(total, at, flags=_FUSE)

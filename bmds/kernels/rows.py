@@ -26,39 +26,39 @@ from bmds.kernels.state import LOGNORMAL, NORMAL
 TO_NATURAL_LOGS = (math.log(2.0) / 2.0) ** 2
 
 
-@kernel
-def _gather_line(target: Any, replica: Any, i: int, axis: int) -> None:
-    x, start = replica.x, target.row_starts[i]
-    for cell in range(target.row_starts[i + 1] - start):
-        j = target.partners[start + cell]
-        across = 0.0
-        for k in range(x.shape[0]):
-            if k != axis:
-                across += (x[k, j] - x[k, i]) * (x[k, j] - x[k, i])
-        replica.along[cell] = x[axis, j]
-        replica.across[cell] = across
+@inlined
+def gather_partners(target: Any, replica: Any, i: int) -> None:
+    """Begin work on object i. A sparse row needs its partners' coordinates side by side."""
+    if target.partners.size:
+        partners = target.partners[target.row_starts[i] : target.row_starts[i + 1]]
+        for k in range(replica.x.shape[0]):
+            axis, gathered = replica.x[k], replica.gathered[k]
+            for cell in range(partners.size):
+                gathered[cell] = axis[partners[cell]]
 
 
 @inlined
 def set_line(target: Any, replica: Any, i: int, axis: int) -> None:
-    """Prepare for object i to move along one axis.
+    """Prepare for object i, whose partners are gathered, to move along one axis.
 
     Stores each partner's coordinate `along` that axis, and the squared distance `across` the
     other axes, which stays fixed meanwhile.
     """
-    if target.partners.size:
-        _gather_line(target, replica, i, axis)
-        return
     x, along, across = replica.x, replica.along, replica.across
-    n_dims, width = x.shape
-    for cell in range(0, width, LANES):
-        store(along, cell, load(x, axis * width + cell))
-        store(across, cell, zeros_for(x))
-    for k in range(n_dims):
+    others = replica.gathered if target.partners.size else x
+    n_dims, width = others.shape
+    length = target.row_starts[i + 1] - target.row_starts[i]
+    second = 0 if axis or n_dims == 1 else 1
+    own, counts = x[second, i], 1.0 if n_dims > 1 else 0.0
+    for cell in range(0, length, LANES):
+        gap = load(others, second * width + cell) - own
+        store(across, cell, gap * gap * counts)
+        store(along, cell, load(others, axis * width + cell))
+    for k in range(second + 1, n_dims):
         if k != axis:
             own = x[k, i]
-            for cell in range(0, width, LANES):
-                gap = load(x, k * width + cell) - own
+            for cell in range(0, length, LANES):
+                gap = load(others, k * width + cell) - own
                 store(across, cell, gap * gap + load(across, cell))
 
 
@@ -130,6 +130,13 @@ def swap_change(target: Any, replica: Any, i: int, j: int) -> float:
 @kernel
 def row_misfit(target: Any, replica: Any, i: int) -> float:
     """The misfit of object i's row where it stands."""
+    gather_partners(target, replica, i)
+    return gathered_row_misfit(target, replica, i)
+
+
+@kernel
+def gathered_row_misfit(target: Any, replica: Any, i: int) -> float:
+    """The same, when no other object has been looked at or moved since."""
     replica.status.rows += 1
     set_line(target, replica, i, 0)
     return line_misfit(target, replica, i, replica.x[0, i])
@@ -141,3 +148,12 @@ def map_misfit(target: Any, replica: Any) -> float:
     for i in range(target.lower.shape[0]):
         total += row_misfit(target, replica, i)
     return total / 2.0  # each pair is in two rows
+
+
+@kernel
+def within_bounds(target: Any, replica: Any, i: int, place: int) -> bool:
+    """Whether object i may stand where object `place` does. False for NaN."""
+    within = True
+    for k in range(replica.x.shape[0]):
+        within &= target.lower[i, k] <= replica.x[k, place] <= target.upper[i, k]
+    return within

@@ -52,7 +52,8 @@ class Replicas(NamedTuple):
     mean_steps: np.ndarray  # (replicas, n): sets the slice widths
     accepted: np.ndarray  # (replicas, jumps): counts for each jump on the menu
     # Scratch space.
-    along: np.ndarray  # (replicas, longest row); see rows.py
+    gathered: np.ndarray  # (replicas, n_dims, longest row); see rows.py
+    along: np.ndarray  # (replicas, longest row)
     across: np.ndarray
     saved: np.ndarray  # like x: where a jump's members came from
     frame: np.ndarray  # (replicas, over n_dims + 2, n_dims): the centre and directions of a jump
@@ -63,7 +64,7 @@ class Jumps(NamedTuple):
 
     menu: np.ndarray  # (jumps, 3): the kind, then a range of `members`
     members: np.ndarray
-    neighbours: np.ndarray  # (n, k)
+    haunts: np.ndarray  # (n, k)
     scales: np.ndarray  # (jumps,): the size of a shift or turn
     rota: np.ndarray  # rows of the menu, repeated in proportion to their share
     per_sweep: int

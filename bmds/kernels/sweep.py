@@ -3,7 +3,7 @@
 from typing import Any
 
 from bmds.kernels.compiler import inlined, kernel
-from bmds.kernels.rows import line_misfit, set_line
+from bmds.kernels.rows import gather_partners, line_misfit, set_line
 from bmds.kernels.slice_update import slice_update_for
 
 ADAPTATION_RATE = 0.04
@@ -26,6 +26,7 @@ def sweep(target: Any, replica: Any, width_in_steps: float, adapt: bool) -> None
     n, n_dims = target.lower.shape
     gain = 0.0  # in log likelihood
     for i in range(n):
+        gather_partners(target, replica, i)
         width = width_in_steps * replica.mean_steps[i]
         known, likelihood = False, 0.0  # the row's log likelihood carries over between axes
         for axis in range(n_dims):

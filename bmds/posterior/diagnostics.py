@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_R_HAT = 1.1  # for the very worst of hundreds or thousands of quantities
-FEWEST_EFFECTIVE = 100  # for 95% of the distances, which leaves them good to 0.2 posterior SD
-FEWEST_EFFECTIVE_WHEN_SHORT = 60  # ESS is itself noisy below 200 draws, so ask for half of them
+FEWEST_EFFECTIVE = 180  # for 95% of the distances, which leaves them good to 0.15 posterior SD
+FEWEST_EFFECTIVE_WHEN_SHORT = 60  # under 400 draws cannot give that many, so ask for 45% of them
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +72,7 @@ class Diagnostics:
 
     @property
     def _fewest_effective(self) -> float:
-        return min(FEWEST_EFFECTIVE, max(FEWEST_EFFECTIVE_WHEN_SHORT, self.n_samples / 2))
+        return min(FEWEST_EFFECTIVE, max(FEWEST_EFFECTIVE_WHEN_SHORT, 0.45 * self.n_samples))
 
     @property
     def _most_r_hat(self) -> float:

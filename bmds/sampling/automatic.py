@@ -1,92 +1,111 @@
-"""The schedule of method="auto": warm up, then sample for as long as the data need."""
+"""The schedule of method="auto": warm up, then sample for as long as the data need.
+
+Every decision rests on counts and draws, never on the clock, so a seed fixes the result.
+"""
 
 import math
-import os
 
 import numpy as np
 
 from bmds.kernels.state import Trace
-from bmds.sampling.chain import Stretch
+from bmds.sampling.chain import Outcome, Stretch
 from bmds.sampling.crew import Crew
 from bmds.sampling.monitor import Pace, measure_pace
 from bmds.sampling.settings import Settings
-from bmds.sampling.warm_up import WarmUp
+from bmds.sampling.warm_up import CROSSING_SWEEPS, WarmUp
 
 # Work is in cells (see chain.py). A core does about 1e10 a second.
-MOST_WORK = 4e11  # at effort 1 and 1,000 draws
-SLIGHT_WORK = 1.5e9  # spent freely to make the draws nearly independent
+MOST_WORK = 4e11  # at effort 1
+SLIGHT_WORK = 4e8  # spent freely, to make the draws of a small map nearly independent
+GOAL_ESS = 250  # for 95% of the distances
+# Those three hold for up to 1,000 draws, and grow with the square root of n_samples beyond.
 
-GOAL_ESS = 250  # for 95% of the distances, at 1,000 draws
-GOAL_R_HAT = 1.05
-THOROUGH_SWEEPS = 15_000  # for each chain; a map too large for these tries a quick warm-up first
+GOAL_R_HAT = 1.07
+AMPLE_SWEEPS = 15_000  # for each chain; a map too large for these tries a quick warm-up first
+LEAST_THOROUGH_SWEEPS = 1000
 FAR_SHORT = 4.0  # a run that must be this many times longer is retuned and begun again
+HOTTER = 1.4
 
-def log(*a):
-    if os.environ.get("V"): print("     ",*a)
 
 def run_automatically(crew: Crew, settings: Settings, rng: np.random.Generator) -> list[Trace]:
     scale = math.sqrt(max(settings.n_samples / 1000, 1))
     most_sweeps = math.inf if settings.most_warm_up is None else settings.most_warm_up
     warm_up = WarmUp(crew, MOST_WORK * settings.effort * scale, most_sweeps - settings.burn_in, rng)
-    thorough = warm_up.affordable >= THOROUGH_SWEEPS
-    count = settings.draws_per_chain
-    if thorough:  # fewer draws would be too few to steer by
-        count = max(count, 1000 // settings.chains, 50)
+
+    count, length = settings.draws_per_chain, 0.0
+    thorough = warm_up.affordable >= AMPLE_SWEEPS and warm_up.sweeps_left >= LEAST_THOROUGH_SWEEPS
+    if warm_up.affordable >= AMPLE_SWEEPS:
+        count = max(count, 1000 // settings.chains, 50)  # fewer would be too few to steer by
+    if thorough:
         warm_up.anneal_thoroughly()
     else:
         warm_up.anneal_quickly()
+    goal_ess = min(GOAL_ESS * scale, 0.65 * max(count, 8) * settings.chains)
 
-    def shortfall(pace: Pace) -> float:
-        """How many times longer the run must be."""
-        goal = min(GOAL_ESS * scale, count * settings.chains / 3)
-        return max(goal / pace.ess, (pace.r_hat**2 - 1) / (GOAL_R_HAT**2 - 1))
-
-    length, failures = 0, 0
+    attempt = 0
     while True:
         warm_up.burn_in(settings.burn_in)
-        rungs = len(crew.chains[0].x)
-        slight = SLIGHT_WORK * scale / crew.work * crew.chains[0].sweeps
-        length = max(2 * length, 150 * rungs * 4 // settings.chains if rungs > 1 else 0, min(slight, 16 * count) if thorough else 0)
-        if 3 * length > warm_up.affordable and failures:
-            length = warm_up.affordable
-        length = int(max(count, min(length, warm_up.affordable)))
-        log("begin", f"{crew.work:.2g}", crew.chains[0].sweeps, crew.chains[0].status["tau"].round(1), warm_up.jumps.per_sweep)
-        outcomes = crew.run("Sampling", Stretch(warm_up.jumps, length, count))
-        traces = [outcome.trace for outcome in outcomes]
-        pace = measure_pace(crew.target, traces)
-        short = shortfall(pace)
-        log(length, round(pace.ess), round(pace.r_hat, 2), round(short, 1), [round(t.misfit.mean(), 1) for t in traces])
-        while 1 < short and (short <= FAR_SHORT or warm_up.affordable < 3 * length) and warm_up.affordable > length / 5:
-            more = int(min(length * min(max(1.1 * short - 1, 0.25), 1.0), warm_up.affordable))
-            fresh = round(count * more / (length + more))
-            outcomes_ = crew.run("Sampling", Stretch(warm_up.jumps, more, fresh))
-            traces = [
-                _join(_thin(trace, count - fresh), outcome.trace)
-                for trace, outcome in zip(traces, outcomes_, strict=True)
-            ]
-            length += more
-            pace = measure_pace(crew.target, traces)
-            short = shortfall(pace)
-            log("  ext", length, round(pace.ess), round(pace.r_hat, 2), round(short, 1))
-            outcomes, last = outcomes_, more
-        if short <= 1 or warm_up.affordable < 3 * length:
-            return [_thin(trace, settings.draws_per_chain) for trace in traces]
-        failures += 1
-        if not thorough:
+        slight = min(SLIGHT_WORK * scale / warm_up.sweep_work, 20 * count)
+        crossings = CROSSING_SWEEPS * (warm_up.rungs**2 - 1)
+        length = min(max(2 * length, slight, crossings), warm_up.affordable)
+        run = _Sampling(warm_up, max(count, 8), int(length), goal_ess)
+        while run.shortfall > 1 and warm_up.affordable > run.length / 5:
+            # Beginning again is worth it only if the next run can be much longer.
+            spare = min(warm_up.affordable / 2, warm_up.sweeps_left)
+            if run.shortfall > FAR_SHORT and spare > max(2 * run.length, LEAST_THOROUGH_SWEEPS):
+                break
+            run.extend()
+        else:
+            return [_thin(trace, settings.draws_per_chain) for trace in run.traces]
+
+        # The run becomes part of the warm-up, so no draw that is kept precedes an adaptation.
+        length, attempt = run.length, attempt + 1
+        if thorough:
+            hotter = HOTTER if attempt > 1 or warm_up.rungs == 1 else 1.0
+            warm_up.retune(run.latest, run.pace, hotter)
+        else:
             thorough = True
             warm_up.anneal_thoroughly()
-        else:
-            ran = int(outcomes[0].trace.sweeps[-1] - outcomes[0].trace.sweeps[0]) + 1
-            warm_up.learn_from(outcomes, ran, 1.4 if failures > 1 or rungs == 1 else 1.0)
+
+
+class _Sampling:
+    """A run with fixed moves. It keeps `count` evenly spaced draws however long it grows."""
+
+    latest: list[Outcome]
+    pace: Pace
+
+    def __init__(self, warm_up: WarmUp, count: int, length: int, goal_ess: float) -> None:
+        self._warm_up, self._count, self._goal_ess = warm_up, count, goal_ess
+        self.length = 0
+        self.traces: list[Trace] = []
+        self._run(count * max(1, round(length / count)))
+
+    @property
+    def shortfall(self) -> float:
+        """About how many times longer the run must be."""
+        most_r_hat = max(GOAL_R_HAT, 1 + 20 / (self._count * len(self.traces)))
+        return max(self._goal_ess / self.pace.ess, (self.pace.r_hat**2 - 1) / (most_r_hat**2 - 1))
+
+    def extend(self) -> None:
+        growth = min(max(1.1 * self.shortfall - 1, 0.25), 1.0)
+        self._run(int(min(growth * self.length, self._warm_up.affordable)))
+
+    def _run(self, sweeps: int) -> None:
+        crew = self._warm_up.crew
+        self.length += sweeps
+        fresh = round(self._count * sweeps / self.length)
+        self.latest = crew.run("Sampling", Stretch(self._warm_up.jumps, sweeps, fresh))
+        traces = [outcome.trace for outcome in self.latest]
+        for index, earlier in enumerate(self.traces):
+            fields = zip(_thin(earlier, self._count - fresh), traces[index], strict=True)
+            traces[index] = Trace(*map(np.concatenate, fields))
+        self.traces = traces
+        self.pace = measure_pace(crew.target, traces, robust=True)
 
 
 def _thin(trace: Trace, count: int) -> Trace:
     """Evenly spaced draws, ending with the last."""
     if count == len(trace.sweeps):
         return trace
-    kept = np.arange(1, count + 1) * len(trace.sweeps) // max(count, 1) - 1
+    kept = np.arange(1, count + 1) * len(trace.sweeps) // count - 1
     return Trace(*(field[kept] for field in trace))
-
-
-def _join(early: Trace, late: Trace) -> Trace:
-    return Trace(*map(np.concatenate, zip(early, late, strict=True)))

@@ -8,13 +8,15 @@ from itertools import pairwise
 import numpy as np
 
 from bmds.kernels.chain import advance
-from bmds.kernels.jumps import SWAP
+from bmds.kernels.jumps import LEAP, SWAP
+from bmds.kernels.leap import LEAP_TRIES
 from bmds.kernels.state import STATUS, Jumps, Replicas, Target, Trace
 from bmds.kernels.stream import new_stream
 from bmds.sampling.layout import aligned, padded
 
 # Work is counted in cells, one pair in one row evaluation, so that it is the same in every run.
 ROW_OVERHEAD = 100  # what starting and ending a row costs, in cells
+ROWS_PER_UPDATE = 4.7  # of one coordinate, typically
 CHUNK = 3e8  # cells between looks at the stop flag: some hundredths of a second
 WORTH_SHARING = 3e6  # cells for each thread and sweep, below which waiting costs more than it saves
 
@@ -38,7 +40,7 @@ class Chain:
         return cls(x[None].astype(target.observed.dtype), status, steps)
 
     @classmethod
-    def from_rungs(cls, rungs: list["Chain"]) -> "Chain":
+    def from_rungs(cls, rungs: tuple["Chain", ...]) -> "Chain":
         """Stack the coldest replica of each. Follow it with `with_rungs`, for fresh streams."""
         x, status, mean_steps = (
             np.stack([getattr(rung, name)[0] for rung in rungs])
@@ -46,7 +48,9 @@ class Chain:
         )
         return cls(x, status, mean_steps, max(rung.sweeps for rung in rungs))
 
-    def with_rungs(self, sources: list[int], taus: np.ndarray, rng: np.random.Generator) -> "Chain":
+    def with_rungs(
+        self, sources: np.ndarray, taus: np.ndarray, rng: np.random.Generator
+    ) -> "Chain":
         """A new ladder, each rung a copy of a present one, with a stream of its own."""
         status = self.status[sources]
         status["tau"], status["stream"] = taus, [new_stream(rng) for _ in sources]
@@ -70,6 +74,7 @@ class Outcome:
     trace: Trace
     accepted: np.ndarray = field(repr=False)  # (replicas, jumps)
     exchanges: np.ndarray  # accepted between each replica and the next
+    sweeps: int
     work: float
 
 
@@ -77,12 +82,17 @@ def cells_per_row(target: Target) -> float:
     return ROW_OVERHEAD + target.observed.size / len(target.lower)
 
 
+def rows_per_try(menu: np.ndarray) -> np.ndarray:
+    """What each jump costs, in row evaluations."""
+    kinds, starts, stops = menu.T
+    return np.select([kinds == SWAP, kinds == LEAP], [2, 1 + LEAP_TRIES], 2 * (stops - starts))
+
+
 def work_per_sweep(target: Target, jumps: Jumps) -> float:
     """An estimate for one replica."""
-    sizes = np.diff(jumps.menu[:, 1:])[jumps.rota, 0]
-    quick = jumps.menu[jumps.rota, 0] == SWAP
-    jump_rows = jumps.per_sweep * np.where(quick, 2, 2 * sizes).mean() if jumps.per_sweep else 0
-    return float((4.7 * target.lower.size + jump_rows) * cells_per_row(target))
+    some = jumps.rota[:: 1 + len(jumps.rota) // 1000]
+    jump_rows = jumps.per_sweep * rows_per_try(jumps.menu[some]).mean() if jumps.per_sweep else 0
+    return float((ROWS_PER_UPDATE * target.lower.size + jump_rows) * cells_per_row(target))
 
 
 def run_stretch(
@@ -130,6 +140,7 @@ def run_stretch(
         trace,
         replicas.accepted,
         exchanges=(status["exchanges"] - chain.status["exchanges"])[:-1],
+        sweeps=stretch.sweeps,
         work=float((status["rows"] - chain.status["rows"]).sum() * cells_per_row(target)),
     )
 
@@ -144,6 +155,7 @@ def _working_copy(chain: Chain, target: Target, n_jumps: int) -> Replicas:
         chain.status.copy(),
         chain.mean_steps.copy(),
         accepted=np.zeros((count, n_jumps), np.int64),
+        gathered=aligned((count, n_dims, longest_row), dtype),
         along=aligned((count, longest_row), dtype),
         across=aligned((count, longest_row), dtype),
         saved=aligned(x.shape, dtype),

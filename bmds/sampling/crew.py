@@ -83,7 +83,7 @@ def _run_elsewhere(parcel: _Parcel) -> Outcome:
 
     def writable(fields: Any) -> Any:
         return fields._make(
-            np.require(value, requirements="AW") if isinstance(value, np.ndarray) else value
+            np.require(value, requirements=["A", "W"]) if isinstance(value, np.ndarray) else value
             for value in fields
         )
 

@@ -76,11 +76,10 @@ def lay_out(model: Model, dtype: type | None = None) -> Target:
         counts = np.full(n, n)
     row_starts = np.concatenate([[0], np.cumsum(padded(counts))]).astype(np.int64)
     if sparse:  # each pair's place in the row of its first object, then of its second
-        places = np.empty(len(owners), np.int64)
+        places = np.empty((2, observations.n_pairs), np.int64)
         padding_before = row_starts[:-1] - (np.cumsum(counts) - counts)
         order = np.argsort(owners, kind="stable")
-        places[order] = np.arange(len(owners)) + np.repeat(padding_before, counts)
-        places = places.reshape(2, -1)
+        places.ravel()[order] = np.arange(len(owners)) + np.repeat(padding_before, counts)
 
     dtype = dtype or float_type(model, int(counts.max()))
     n_cells = int(row_starts[-1])

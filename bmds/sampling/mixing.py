@@ -30,12 +30,11 @@ def mixing(draws: np.ndarray) -> Mixing:
     halves, sd = split(draws), flat.std(axis=1, ddof=1)
     scores = normal_scores(halves)
     ordered = np.sort(flat, axis=1)
-    median = _quantile(np.sort(halves.reshape(len(draws), -1), axis=1), 0.5)
     return Mixing(
         mean,
         sd,
         mcse=sd / np.sqrt(ess(halves)),
-        r_hat=np.fmax(r_hat(scores), r_hat(normal_scores(np.abs(halves - median)))),
+        r_hat=rank_r_hat(halves, scores),
         ess_bulk=ess(scores),
         ess_tail=np.minimum(*(ess(halves <= _quantile(ordered, p)) for p in (0.05, 0.95))),
     )
@@ -70,6 +69,12 @@ def normal_scores(draws: np.ndarray) -> np.ndarray:
     scores = np.empty(flat.size)
     scores[order] = by_rank
     return scores.reshape(draws.shape)
+
+
+def rank_r_hat(halves: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """The worse of the R-hats for location and for spread, given the halves' normal scores."""
+    median = _quantile(np.sort(halves.reshape(len(halves), -1), axis=1), 0.5)
+    return np.fmax(r_hat(scores), r_hat(normal_scores(np.abs(halves - median))))
 
 
 def r_hat(draws: np.ndarray) -> np.ndarray:

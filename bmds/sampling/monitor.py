@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from bmds.kernels.state import Target, Trace
-from bmds.sampling.mixing import ess, r_hat, split
+from bmds.sampling.mixing import ess, normal_scores, r_hat, rank_r_hat, split
 
 ENOUGH_PAIRS = 300
 BLOCK = 2**17  # values handled at once: they stay in the processor's cache
@@ -27,7 +27,7 @@ def monitored(lower: np.ndarray, upper: np.ndarray) -> tuple[np.ndarray, np.ndar
     """The pairs to watch and, if pins or bounds fix the frame, the (object, axis) cells."""
     free = lower < upper
     pairs = monitored_pairs(len(free))
-    pairs = pairs[free.any(axis=1)[pairs].any(axis=1)]  # two pins' distance is a constant
+    pairs = pairs[free[pairs].any(axis=(1, 2))]  # two pins' distance is a constant
     return pairs, np.argwhere(free & (np.isfinite(lower) | np.isfinite(upper)).any())
 
 
@@ -65,7 +65,8 @@ class Pace:
     slowness: np.ndarray  # of each object: one over its ESS
 
 
-def measure_pace(target: Target, traces: list[Trace]) -> Pace:
+def measure_pace(target: Target, traces: list[Trace], robust: bool = False) -> Pace:
+    """If `robust`, R-hat is the rank-normalised one on which the verdict will rest."""
     pairs, cells = monitored(target.lower, target.upper)
     x = np.concatenate([trace.x for trace in traces])
     misfit = np.concatenate([trace.misfit for trace in traces])[None]
@@ -73,7 +74,7 @@ def measure_pace(target: Target, traces: list[Trace]) -> Pace:
     for block in chain(monitored_blocks(x, pairs, cells), [misfit]):
         halves = split(block.reshape(len(block), len(traces), -1))
         sizes.append(ess(halves))
-        r_hats.append(r_hat(halves))
+        r_hats.append(rank_r_hat(halves, normal_scores(halves)) if robust else r_hat(halves))
     size = np.concatenate(sizes)[:-1]
     slowness = by_object(1 / size, pairs, cells, len(target.lower))
     return Pace(float(np.percentile(size, 5)), float(np.nanmax(np.concatenate(r_hats))), slowness)

@@ -63,10 +63,7 @@ def sample(model: Model, settings: Settings) -> Samples:
     lengths = chain_lengths(settings.n_samples, settings.chains)
     x, tau_draws, misfit = (
         np.concatenate(
-            [
-                getattr(trace, name)[-length:]
-                for trace, length in zip(traces, lengths, strict=True)
-            ],
+            [getattr(trace, name)[-length:] for trace, length in zip(traces, lengths, strict=True)],
             dtype=np.float64,
         )
         for name in ("x", "tau", "misfit")

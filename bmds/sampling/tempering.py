@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import erfcinv
 
-from bmds.kernels.state import Target, Trace
+from bmds.kernels.state import Target
 
 # Neighbouring rungs lie this many SDs of the log likelihood apart, so that a quarter of
 # their exchanges are accepted.
@@ -17,19 +17,23 @@ def melting_tau(target: Target, tau: float) -> float:
     return min(tau / 4, 30 / partners)
 
 
-def first_ladder(cold: float, hot: float, at_hot: list[Trace]) -> np.ndarray:
-    """Even steps in log tau, sized by how much the log likelihood varied at the hot end."""
-    spread = hot / 2 * np.sqrt(np.mean([trace.misfit.var() for trace in at_hot]))
-    return np.geomspace(cold, hot, _rungs_for(spread * np.log(cold / hot)))
+def first_ladder(target: Target, cold: float, hot: float) -> np.ndarray:
+    """Even steps in log tau, to be respaced once exchanges have been counted.
+
+    The log likelihood of a normal posterior has variance 1/2 for each coordinate. Rugged maps
+    have a little more.
+    """
+    length = np.sqrt(0.65 * target.lower.size) * np.log(cold / hot)
+    return np.geomspace(cold, hot, _rungs_for(length))
 
 
-def even_ladder(taus: np.ndarray, exchange_rates: np.ndarray, hot: float) -> np.ndarray:
-    """Respace a ladder so that every exchange is about as easy, and stretch it out to `hot`."""
-    gaps = 2 * erfcinv(exchange_rates.clip(0.01, 0.99))
-    heat, reach = -np.log(taus), np.concatenate([[0], np.cumsum(gaps)])
-    if hot < taus[-1]:
-        farther = reach[-1] * (-np.log(hot) - heat[0]) / (heat[-1] - heat[0])
-        heat, reach = np.append(heat, -np.log(hot)), np.append(reach, farther)
+def even_ladder(taus: np.ndarray, exchange_rates: np.ndarray, hotter: float) -> np.ndarray:
+    """Respace a ladder so that all exchanges are equally easy, and make it `hotter`."""
+    heat = -np.log(taus)
+    reach = np.concatenate([[0], np.cumsum(2 * erfcinv(exchange_rates.clip(0.01, 0.99)))])
+    if hotter > 1:
+        reach = np.append(reach, reach[-1] * (1 + np.log(hotter) / (heat[-1] - heat[0])))
+        heat = np.append(heat, heat[-1] + np.log(hotter))
     return np.exp(-np.interp(np.linspace(0, reach[-1], _rungs_for(reach[-1])), reach, heat))
 
 

@@ -1,22 +1,24 @@
 """The warm-up of method="auto": annealing, and finding the ladder and the menu of jumps."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from bmds.kernels.state import Trace
 from bmds.sampling.chain import Chain, Outcome, Stretch, work_per_sweep
 from bmds.sampling.crew import Crew
 from bmds.sampling.menu import Menu, no_jumps
-from bmds.sampling.monitor import measure_pace
+from bmds.sampling.monitor import Pace, measure_pace
 from bmds.sampling.tempering import even_ladder, first_ladder, melting_tau
 
-PILOT_SWEEPS = 24
-QUICK_SWEEPS = 80  # of annealing, when the map is large
-PROBE_SWEEPS = (256, 1280)  # over all chains; the longer probe runs only if the shorter fails
-PROBE_ESS = 32  # that a probe must reach for the map to count as fluid
-PROBE_STEP = 1.45  # from one probed tau to the next
-TUNING_SWEEPS = 100
+PILOT_SWEEPS = 20
+QUICK_SWEEPS = 60  # of annealing, when time is short
+PROBE_SWEEPS = (192, 1024)  # over all chains; the longer probe runs only if the shorter fails
+PROBE_ESS = 28  # that a probe must reach for the map to count as fluid
+PROBE_STEP = 1.5  # from one probed tau to the next
+MOST_PROBES = 12
+TUNING_SWEEPS = 60
+CROSSING_SWEEPS = 20  # times rungs^2: enough for maps to cross the ladder several times
 HOLD = 1.0  # the cooling that leaves tau as it is
 
 
@@ -29,104 +31,117 @@ class WarmUp:
         self.crew, self._rng = crew, rng
         self._most_work, self._most_sweeps = most_work, most_sweeps
         self.jumps = no_jumps()
-        self._run("Starting", PILOT_SWEEPS)
-        self._cold = self._typical_tau()
+        self._run("Starting", int(min(PILOT_SWEEPS, most_sweeps / 4)))
+        self._cold = float(np.median([chain.status["tau"][0] for chain in crew.chains]))
+
+    @property
+    def rungs(self) -> int:
+        return len(self.crew.chains[0].x)
 
     @property
     def affordable(self) -> float:
         """How many more sweeps of the present ladders the work allows."""
-        replicas = sum(len(chain.x) for chain in self.crew.chains)
-        sweep = replicas * work_per_sweep(self.crew.target, self.jumps)
-        return (self._most_work - self.crew.work) / sweep
+        return (self._most_work - self.crew.work) / self.sweep_work
+
+    @property
+    def sweep_work(self) -> float:
+        return len(self.crew.chains) * self.rungs * work_per_sweep(self.crew.target, self.jumps)
 
     @property
     def sweeps_left(self) -> float:
+        """How many more sweeps may pass before the first kept draw."""
         return self._most_sweeps - self.crew.chains[0].sweeps
 
     def anneal_quickly(self) -> None:
-        """Melt and cool each chain once, with few jumps and no ladder."""
-        hot = melting_tau(self.crew.target, self._cold)
-        self._set_ladder(np.array([hot]))
-        self._cool(hot, self._cold, QUICK_SWEEPS)
-        self._new_menu(generosity=0.25)
-        self._tune(TUNING_SWEEPS // 5)
+        """Melt and cool each chain once, with no ladder, and then find a few jumps."""
+        sweeps = int(min(QUICK_SWEEPS, self.sweeps_left * 2 / 3))
+        if sweeps:
+            hot = melting_tau(self.crew.target, self._cold)
+            self._set_ladder(np.array([hot]))
+            self._cool(hot, self._cold, sweeps)
+        self._new_menu(generosity=0.2)
+        self._tune(sweeps // 3)
 
     def anneal_thoroughly(self) -> None:
-        """Cool until the chains begin to freeze. From there on, leave replicas behind."""
+        """Cool until the chains begin to freeze, and from there on leave replicas behind."""
         self._new_menu()
-        hot, at_hot = self._coldest_fluid_tau()
-        self._new_menu()
+        hot = self._freezing_tau()
         if hot < self._cold:
-            taus = first_ladder(self._cold, hot, at_hot)
-            sweeps = min(20 * len(taus) ** 2, 0.3 * self.affordable, self.sweeps_left / 2)
+            taus = first_ladder(self.crew.target, self._cold, hot)
+            sweeps = min(16 * len(taus) ** 2, 0.4 * self.affordable, self.sweeps_left / 2)
             ladder = [self.crew.chains]
-            for warmer, colder in zip(taus[:0:-1], taus[-2::-1], strict=True):
-                outcomes = self._cool(warmer, colder, round(sweeps / (len(taus) - 1)))
+            self._set_ladder(taus[-1:])
+            for step, (warmer, colder) in enumerate(zip(taus[:0:-1], taus[-2::-1], strict=True)):
+                if step % 6 == 0:  # haunts move as the map sharpens
+                    self._new_menu()
+                self._cool(warmer, colder, max(1, int(sweeps / (len(taus) - 1))))
                 ladder.append(self.crew.chains)
-            self.crew.chains = [Chain.from_rungs(rungs[::-1]) for rungs in zip(*ladder, strict=True)]
-            self._set_ladder(taus)
-            self._new_menu()
-        self._tune(int(min(TUNING_SWEEPS, max(self.affordable / 10, 10))))
+            taus = taus[: self._most_rungs()]
+            ladder = ladder[::-1][: len(taus)]
+            self.crew.chains = [Chain.from_rungs(rungs) for rungs in zip(*ladder, strict=True)]
+            self._set_ladder(taus, np.arange(len(taus)))
+        self._new_menu()
+        self._tune(TUNING_SWEEPS)
 
     def burn_in(self, sweeps: int) -> None:
-        self.crew.run("Burn-in", Stretch(self.jumps, sweeps, adapt=True))
+        self._run("Burn-in", sweeps)
 
-    def learn_from(self, outcomes: list[Outcome], sweeps: int, hotter: float = 1.0) -> None:
-        """Retune the menu and the ladder after a run, making the ladder `hotter` times as hot."""
-        traces = [outcome.trace for outcome in outcomes]
-        self._menu.learn(outcomes, sweeps, measure_pace(self.crew.target, traces).slowness)
-        self.jumps = self._menu.jumps
-        self._cold = float(np.median([trace.tau for trace in traces]))
-        taus = self.crew.chains[0].status["tau"][1:]
-        if len(taus) and taus[0] < self._cold:
-            taus = np.concatenate([[self._cold], taus])
-            rates = np.mean([outcome.exchanges for outcome in outcomes], axis=0) / (sweeps / 2)
-            self._set_ladder(even_ladder(taus, rates, taus[-1] / hotter))
-        elif hotter > 1:
-            hot = min([self._cold, *taus]) / hotter
-            spread = np.sqrt(self.crew.target.lower.size / 2)
-            self._set_ladder(np.geomspace(self._cold, hot, 2 + int(spread * np.log(self._cold / hot) / 1.65)))
+    def retune(self, outcomes: list[Outcome], pace: Pace, hotter: float = 1.0) -> None:
+        """Learn from a run, and make the ladder `hotter` times as hot."""
+        self._learn(outcomes, pace)
+        self._cold = float(np.median([outcome.trace.tau for outcome in outcomes]))
+        taus = self.crew.chains[0].status["tau"].copy()
+        taus[0] = self._cold
+        if len(taus) > 1 and taus[1] < taus[0]:
+            rates = np.mean([2 * done.exchanges / done.sweeps for done in outcomes], axis=0)
+            taus = even_ladder(taus, rates, hotter)
+        elif taus.min() / hotter < self._cold:
+            taus = first_ladder(self.crew.target, self._cold, taus.min() / hotter)
+        else:
+            taus = taus[:1]
+        self._set_ladder(taus[: self._most_rungs()])
 
-    def _coldest_fluid_tau(self) -> tuple[float, list[Trace]]:
-        """Cool in steps while the chains still mix and agree; leave them at the last such step.
+    def _most_rungs(self) -> int:
+        """The longest ladder that maps can cross often enough with the work that is left."""
+        return max(1, int(math.cbrt(max(self.affordable, 0) * self.rungs / CROSSING_SWEEPS)))
+
+    def _freezing_tau(self) -> float:
+        """Cool in steps while the chains still mix and agree. Infinite if they always do.
 
         Coming from the hot side shows a barrier even if all chains would end on one side of it.
         """
         hot = melting_tau(self.crew.target, self._cold)
-        steps = math.ceil(math.log(self._cold / hot, PROBE_STEP))
-        fluid = None
-        for tau in np.geomspace(hot, self._cold, min(steps, 16) + 1):
+        steps = min(math.ceil(math.log(self._cold / hot, PROBE_STEP)), MOST_PROBES)
+        taus, fluid = np.geomspace(hot, self._cold, steps + 1), None
+        for step, tau in enumerate(taus):
             self._set_ladder(np.array([tau]))
-            self._run("Annealing", 10, cooling=HOLD)
-            is_fluid, traces = self._probe()
-            if is_fluid or fluid is None:
-                fluid = float(tau), traces, self.crew.chains
-            if not is_fluid:
-                break
-        assert fluid is not None
-        sweeps = self.crew.chains[0].sweeps
-        self.crew.chains = [Chain(c.x, c.status, c.mean_steps, sweeps) for c in fluid[2]]
-        return fluid[0], fluid[1]
+            if not self._is_fluid():
+                sweeps = self.crew.chains[0].sweeps
+                self.crew.chains = [replace(c, sweeps=sweeps) for c in fluid or self.crew.chains]
+                return math.sqrt(tau * taus[max(step - 1, 0)])
+            fluid = self.crew.chains
+        return math.inf
 
-    def _probe(self) -> tuple[bool, list[Trace]]:
+    def _is_fluid(self) -> bool:
         for total in PROBE_SWEEPS:
-            sweeps = max(64, total // len(self.crew.chains))
-            outcomes = self._run("Annealing", sweeps, draws=64, cooling=HOLD)
-            traces = [outcome.trace for outcome in outcomes]
-            pace = measure_pace(self.crew.target, traces)
-            self._menu.learn(outcomes, sweeps, pace.slowness)
-            self.jumps = self._menu.jumps
+            draws, sweeps = (max(48, n // len(self.crew.chains)) for n in (PROBE_SWEEPS[0], total))
+            if self.sweeps_left < 2 * sweeps + TUNING_SWEEPS:
+                break
+            outcomes = self._run("Annealing", sweeps, draws, cooling=HOLD)
+            pace = measure_pace(self.crew.target, [outcome.trace for outcome in outcomes])
+            self._learn(outcomes, pace)
             if pace.ess >= PROBE_ESS:
-                return True, traces
-        return False, traces
+                return True
+        return False
 
     def _tune(self, sweeps: int) -> None:
-        outcomes = self._run("Tuning", sweeps, draws=min(sweeps, 50))
-        self.learn_from(outcomes, sweeps)
+        if sweeps >= 10:
+            outcomes = self._run("Tuning", sweeps, draws=min(sweeps, 30))
+            traces = [outcome.trace for outcome in outcomes]
+            self.retune(outcomes, measure_pace(self.crew.target, traces))
 
-    def _cool(self, start: float, end: float, sweeps: int) -> list[Outcome]:
-        sweeps = max(sweeps, 1)
-        return self._run("Annealing", sweeps, cooling=(end / start) ** (1 / sweeps))
+    def _cool(self, start: float, end: float, sweeps: int) -> None:
+        self._run("Annealing", sweeps, cooling=(end / start) ** (1 / sweeps))
 
     def _run(self, stage: str, sweeps: int, draws: int = 0, cooling: float = 0.0) -> list[Outcome]:
         return self.crew.run(stage, Stretch(self.jumps, sweeps, draws, True, cooling))
@@ -135,11 +150,14 @@ class WarmUp:
         self._menu = Menu(self.crew.target, self.crew.chains, generosity)
         self.jumps = self._menu.jumps
 
-    def _set_ladder(self, taus: np.ndarray) -> None:
-        """Each new rung starts from the present replica nearest to it in tau."""
-        chains = self.crew.chains
-        gaps = np.abs(np.log(taus[:, None] / chains[0].status["tau"]))
-        self.crew.chains = [c.with_rungs(gaps.argmin(axis=1), taus, self._rng) for c in chains]
+    def _learn(self, outcomes: list[Outcome], pace: Pace) -> None:
+        self._menu.learn(outcomes, pace.slowness)
+        self.jumps = self._menu.jumps
 
-    def _typical_tau(self) -> float:
-        return float(np.median([chain.status["tau"][0] for chain in self.crew.chains]))
+    def _set_ladder(self, taus: np.ndarray, sources: np.ndarray | None = None) -> None:
+        """By default, each new rung starts from the present replica nearest to it in tau."""
+        chains = self.crew.chains
+        if sources is None:
+            sources = np.abs(np.log(taus[:, None] / chains[0].status["tau"])).argmin(axis=1)
+            sources[0] = 0
+        self.crew.chains = [chain.with_rungs(sources, taus, self._rng) for chain in chains]
