@@ -8,6 +8,11 @@ __version__ = "0.1.0"
 # Names load on first use, so that `import bmds` and `bmds --help` import neither Numba nor pandas.
 _HOMES = {
     "bayesian_mds": "mds",
+    "BMDS": "asmcjr",
+    "bayesian_unfolding": "unfolding",
+    "choose_dims": "dimensions",
+    "BayesianMDS": "estimator",
+    "load": "posterior.saving",
     "Fit": "posterior.fit",
     "ConvergenceWarning": "posterior.verdict",
     "Pairs": "data.pairs",
@@ -18,8 +23,8 @@ _HOMES = {
     "read_table": "data.files",
     "read_votes": "data.files",
 }
-_MODULES = ["datasets"]
-__all__ = list(_HOMES)
+_MODULES = ["datasets", "jags", "plot"]
+__all__ = [name for name in _HOMES if name != "BayesianMDS"]  # it needs an extra
 
 
 def __getattr__(name: str) -> Any:

@@ -36,7 +36,7 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, lanes.floats)
 
 
-def _constant(vector_type: Any, value: float) -> Any:
+def _constant(vector_type: Any, value: Any) -> Any:
     return ir.Constant(vector_type, [value] * LANES)
 
 
