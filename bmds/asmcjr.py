@@ -1,0 +1,294 @@
+"""`BMDS`, with the signature of the R package asmcjr."""
+
+import math
+import os
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bmds.data.checks import one_of, positive_number, whole_number
+from bmds.data.matrix import as_labelled_matrix
+from bmds.data.observations import Observations
+from bmds.data.pins import free_motions, read_bounds, read_coordinates
+from bmds.data.prepare import observe
+from bmds.data.similarities import from_similarities
+from bmds.posterior.fit import Fit
+from bmds.posterior.fitting import fit_model, warn_unless_converged
+from bmds.sampling.model import Model, build_model, root_mean_square
+from bmds.sampling.settings import Settings
+
+KEYS = ("zhat", "zhat.ci", "tau", "converged", "free_motions", "fit")
+MOST_BURN_IN = 200
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PinnedFit:
+    """What `BMDS` returns. Each of `KEYS` is a key, and an attribute with "_" for "."."""
+
+    fit: Fit
+    free_motions: list[str]  # those of "slide", "turn" and "flip" that the pins allow
+
+    @cached_property
+    def zhat(self) -> np.ndarray:
+        """(n_chains, n_sample, n * n_dims) draws, in the order of `columns`."""
+        by_axis = self.fit.draws.swapaxes(1, 2).copy()
+        return by_axis.reshape(self.fit.chains, -1, by_axis[0].size)
+
+    @property
+    def columns(self) -> list[str]:
+        _, n, n_dims = self.fit.draws.shape
+        return [f"z[{i + 1},{axis + 1}]" for axis in range(n_dims) for i in range(n)]
+
+    @cached_property
+    def zhat_ci(self) -> pd.DataFrame:
+        """The mean, SD and central 95% interval of each coordinate."""
+        fit, (pins, upper) = self.fit, self.fit.model.bounds
+        pinned, labels = pins == upper, fit.labels
+        low, high = np.quantile(fit.draws, [0.025, 0.975], axis=0)
+        figures = {
+            "idealpt": np.where(pinned, pins, fit.positions),  # a mean of constants is rounded
+            "sd": np.where(pinned, 0.0, fit.positions_sd),
+            "lower": low,
+            "upper": high,
+        }
+        names = [f"{label} D{axis + 1}" for axis in range(pins.shape[1]) for label in labels]
+        return pd.DataFrame({"stimulus": names} | {k: v.T.ravel() for k, v in figures.items()})
+
+    @property
+    def tau(self) -> float:
+        return self.fit.tau
+
+    @property
+    def converged(self) -> bool:
+        return self.fit.converged
+
+    def keys(self) -> tuple[str, ...]:
+        return KEYS
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(KEYS)
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in KEYS:
+            raise KeyError(f"{name!r} is not one of {', '.join(KEYS)}")
+        return getattr(self, name.replace(".", "_"))
+
+    def __repr__(self) -> str:
+        chains, draws, _ = self.zhat.shape
+        verdict = "converged" if self.converged else "NOT converged"
+        lines = [f"BMDS: {chains} x {draws} draws, tau {self.tau:.3g}, {verdict}."]
+        lines += [_describe_freedom(self.free_motions)] if self.free_motions else []
+        return "\n".join([*lines, repr(self.zhat_ci)])
+
+
+def BMDS(
+    data: Any,
+    posStims: Any,
+    negStims: Any,
+    z: Any,
+    fname: str | os.PathLike[str] | None = None,
+    n_sample: int = 2500,
+    n_chains: int = 2,
+    n_adapt: int = 10000,
+    inits: Any = None,
+    seed: int | None = 42,
+    *,
+    prior_sd: float | str = "auto",
+    tau_max: float = 10.0,
+    symmetrize: str | None = None,
+    effort: float = 1.0,
+    threads: int | None = None,
+    progress: bool | str = "auto",
+) -> PinnedFit:
+    """Map objects from their similarities, in a frame fixed by pins and signs.
+
+    The model is that of `bayesian_mds`, for the dissimilarities ``max(data) - data``.
+
+    Parameters
+    ----------
+    data : (n, n) matrix or DataFrame
+        Similarities. A missing one, or one that equals the maximum, leaves its pair out.
+    posStims, negStims : list, one element, or None
+        Element k is the object whose coordinate k is kept positive (negative): its label, or
+        its number counting from 1. None skips a dimension.
+    z : (n, n_dims) matrix or DataFrame
+        A number pins that coordinate, and NaN leaves it free.
+    fname : path, optional
+        Receives the equivalent JAGS model.
+    n_sample, n_chains : int
+        Draws in each chain, and chains.
+    n_adapt : int
+        The most sweeps of warm-up that a chain may use.
+    inits : dict, or list of one dict per chain, optional
+        Starting values: "z" (NaN leaves a coordinate to us) and "tau". A matrix stands for
+        ``{"z": matrix}``. JAGS's ".RNG.seed" takes the place of `seed`.
+    prior_sd : float or "auto"
+        "auto" is 10, as in asmcjr, unless 10 would distort the map or drag it off its pins.
+    seed, tau_max, symmetrize, effort, threads, progress
+        As in `bayesian_mds`.
+
+    Returns
+    -------
+    PinnedFit
+        A warning comes with it if it has not converged, or if the pins leave the map loose.
+
+    Examples
+    --------
+    >>> import bmds, numpy as np
+    >>> closeness = 5 - bmds.datasets.eurodist() / 1000
+    >>> z = np.full((21, 2), np.nan)
+    >>> z[17] = 0  # Paris
+    >>> z[19, 0] = 0  # Stockholm
+    >>> bmds.BMDS(closeness, ["Athens", "Stockholm"], None, z).zhat.shape
+    (2, 2500, 42)
+    """
+    n_sample, n_chains = (
+        whole_number("n_sample", n_sample, 1),
+        whole_number("n_chains", n_chains, 1),
+    )
+    n_adapt = whole_number("n_adapt", n_adapt, 0)
+    settings = Settings(
+        n_samples=n_sample * n_chains,
+        burn_in=min(MOST_BURN_IN, n_adapt // 4),
+        seed=seed,
+        chains=n_chains,
+        effort=effort,
+        threads=threads,
+        progress=progress,
+        most_warm_up=n_adapt,
+    )
+    model = pinned_model(data, posStims, negStims, z, prior_sd, tau_max, symmetrize)
+    if inits is not None:
+        settings = _with_inits(settings, inits, model)
+    if fname is not None:
+        from bmds.jags import model_text
+
+        if not isinstance(fname, str | os.PathLike):
+            raise TypeError(f"fname must be a path for the JAGS model, not {fname!r}.")
+        Path(fname).expanduser().write_text(model_text(model), encoding="utf-8")
+
+    fit = fit_model(model, settings)
+    result = PinnedFit(fit, free_motions(fit.draws[fit.sse_draws.argmin()], *model.bounds))
+    if result.free_motions:
+        warnings.warn(_describe_freedom(result.free_motions), stacklevel=2)
+    warn_unless_converged(fit)
+    return result
+
+
+def pinned_model(
+    data: Any,
+    posStims: Any,
+    negStims: Any,
+    z: Any,
+    prior_sd: float | str = "auto",
+    tau_max: float = 10.0,
+    symmetrize: str | None = None,
+) -> Model:
+    """The model that `BMDS` samples."""
+    observations = _observe_similarities(data, symmetrize)
+    lower, upper = read_bounds(observations, z, posStims, negStims)
+    model = build_model(observations, lower.shape[1], prior_sd, tau_max)
+    model = replace(model, lower=lower, upper=upper)
+    return _reach_the_pins(model) if prior_sd == "auto" else model
+
+
+def _observe_similarities(data: Any, symmetrize: str | None) -> Observations:
+    one_of("symmetrize", symmetrize, (None, "mean", "upper", "lower"))
+    matrix, labels = as_labelled_matrix(data, "data")
+    similar = np.where(np.isfinite(matrix), matrix, np.nan)
+    diagonal = similar.diagonal()
+    known = ~np.isnan(diagonal)
+    if not known.any():
+        raise ValueError(
+            "The diagonal of data is blank, so max(data) - data has no true zero. If data holds "
+            "similarities, fill the diagonal with the top of their scale."
+        )
+    others = np.where(np.eye(len(labels), dtype=bool), np.nan, similar)
+    if np.isnan(others).all():
+        raise ValueError("data has no similarities off its diagonal.")
+    if np.median(diagonal[known]) < np.nanmean(others):
+        raise ValueError(
+            "data looks like dissimilarities: its diagonal holds small values, where similarities "
+            "have their largest. Pass max(data) - data, or fit them with bayesian_mds."
+        )
+    frame = pd.DataFrame(similar, list(labels), list(labels))
+    try:
+        return observe(from_similarities(frame, maximum=np.nanmax(similar)), symmetrize=symmetrize)
+    except ValueError as error:
+        raise ValueError(f"With D = max(data) - data: {error}") from None
+
+
+def _reach_the_pins(model: Model) -> Model:
+    """Widen the prior, which is centred on the origin, until it covers the pins' centre."""
+    (lower, upper), observations = model.bounds, model.observations
+    pinned = lower == upper
+    centre = np.where(pinned, lower, 0).sum(axis=0) / np.maximum(pinned.sum(axis=0), 1)
+    axis = int(np.abs(centre).argmax())
+    reach = abs(float(centre[axis]))
+    if reach <= model.prior_sd:
+        return model
+    # Past this width a shapeless map outweighs the fit: see `automatic_prior_sd`.
+    size = root_mean_square(observations) / math.sqrt(2 * model.n_dims)
+    pairs_per_coordinate = observations.n_pairs / ((observations.n_objects - 1) * model.n_dims)
+    if math.log(reach / size) > 2.2 * pairs_per_coordinate - 1:
+        raise ValueError(
+            f"The pins lie around {centre[axis]:g} in dimension {axis + 1}, too far from the "
+            f"origin, where the prior is centred, for a map of size {size:.2g}. Subtract "
+            f"{centre[axis]:g} from that column of z, or choose prior_sd yourself."
+        )
+    return replace(model, prior_sd=reach)
+
+
+def _with_inits(settings: Settings, inits: Any, model: Model) -> Settings:
+    """Take the starting maps, tau and seed from initial values in the form that JAGS takes."""
+    labels, (lower, upper) = model.observations.labels, model.bounds
+    listed = isinstance(inits, list | tuple) and len(inits) > 0
+    per_chain = (listed and isinstance(inits[0], Mapping)) or np.ndim(inits) == 3
+    inits = list(inits) if per_chain else [inits] * settings.chains
+    if len(inits) != settings.chains:
+        raise ValueError(f"inits has values for {len(inits)} chains, not {settings.chains}.")
+    inits = [init if isinstance(init, Mapping) else {"z": init} for init in inits]
+    for name in set().union(*inits) - {"z", "tau", ".RNG.name", ".RNG.seed"}:
+        raise ValueError(f"inits may give 'z' and 'tau', but not {name!r}.")
+
+    starts = np.full((settings.chains, *lower.shape), np.nan)
+    for start, init in zip(starts, inits, strict=True):
+        if "z" in init:
+            given = read_coordinates(init["z"], "z in inits", labels)
+            if given.shape != lower.shape:
+                raise ValueError(f"z in inits has shape {given.shape}, but z has {lower.shape}.")
+            start[:] = given
+    for _, index, axis in np.argwhere((lower < upper) & ((starts < lower) | (starts > upper))):
+        raise ValueError(
+            f"inits starts {labels[index]!r} on the side of dimension {axis + 1} that posStims "
+            "or negStims forbids."
+        )
+    settings = replace(settings, starts=starts)
+    if taus := [positive_number("tau in inits", init["tau"]) for init in inits if "tau" in init]:
+        settings = replace(settings, sigma_init=float(np.mean(taus)) ** -0.5)
+    if seeds := [whole_number(".RNG.seed", i[".RNG.seed"], 0) for i in inits if ".RNG.seed" in i]:
+        settings = replace(settings, seed=int(np.random.default_rng(seeds).integers(2**31)))
+    return settings
+
+
+def _describe_freedom(motions: list[str]) -> str:
+    if motions == ["flip"]:
+        remedy = (
+            "Give each dimension, in posStims or negStims, an unpinned object that lies well to "
+            "one side, or pin another object."
+        )
+    else:
+        remedy = (
+            "Pin every coordinate of one object, all but one of a second, and so on, or use "
+            "bayesian_mds, which needs no pins."
+        )
+    return (
+        f"The pins and signs leave the map free to {' and '.join(motions)}, so the data do not "
+        f"determine its coordinates, only its distances. {remedy}"
+    )
