@@ -1,0 +1,97 @@
+"""Hand results to other programs: whole files, CSV for spreadsheets, and ArviZ."""
+
+import csv
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import numpy as np
+
+from bmds.posterior.diagnostics import by_chain
+from bmds.posterior.queries import dimension_names
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from bmds.posterior.fit import Fit
+
+FilePath = str | os.PathLike[str]
+
+_MONTH = """(jan(uary)? | feb(ruary)? | mar(ch)? | apr(il)? | may | june? | july? | aug(ust)?
+    | sep(t|tember)? | oct(ober)? | nov(ember)? | dec(ember)?)"""
+_NOT_TEXT_TO_A_SPREADSHEET = re.compile(
+    rf"""(?! (0 | [1-9]\d{{0,10}}) \Z)  # a plain whole number is shown as it was written
+    '* \s* (
+        [-=+@] .*                                                   # a formula
+        | (?=.*\d) [\d\s.,:/()%$£€-]+ (e[-+]?\d+ | [ap]m)?          # a number, date or time
+        | (?=.*\d) [\d\s./-]* {_MONTH} [\d\s.,/-]*                  # a date, such as SEPT2
+        | true | false
+    ) \s*""",
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
+
+
+@contextmanager
+def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
+    """Open a binary file that takes the place of `path` only once it is complete."""
+    final = Path(path).expanduser().resolve()
+    if final.is_dir():
+        raise IsADirectoryError(f"Cannot write {path}: it is a folder.")
+    if not final.parent.is_dir():
+        raise FileNotFoundError(f"Cannot write {path}: there is no folder {final.parent}.")
+    partial = final.with_name(f".{final.name[:40]}.{secrets.token_hex(4)}.partial")
+    try:
+        with partial.open("xb") as file:
+            if final.exists():
+                shutil.copymode(final, partial)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(final)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def spreadsheet_text(cell: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run or rewrite."""
+    at_risk = isinstance(cell, str) and _NOT_TEXT_TO_A_SPREADSHEET.fullmatch(cell)
+    return f"'{cell}" if at_risk else cell
+
+
+def write_csv(table: "pd.DataFrame", path: FilePath) -> None:
+    """Write a table with its index, atomically, so that its text stays text in a spreadsheet."""
+    safe = table.rename(index=spreadsheet_text, columns=spreadsheet_text)
+    safe = safe.rename_axis(index=spreadsheet_text, columns=spreadsheet_text)
+    for at, dtype in enumerate(safe.dtypes):
+        if dtype.kind == "O":
+            safe.isetitem(at, safe.iloc[:, at].map(spreadsheet_text))
+    with atomic_write(path) as file:
+        # Without the byte order mark, Excel garbles accents.
+        safe.to_csv(file, encoding="utf-8-sig", quoting=csv.QUOTE_NONNUMERIC)
+
+
+def to_arviz(fit: "Fit") -> Any:
+    try:
+        import arviz
+    except ImportError as error:
+        raise ImportError("to_arviz needs ArviZ: pip install arviz") from error
+
+    kept = by_chain(np.arange(fit.n_samples), fit.chains)
+    tau = fit.tau_draws[kept]
+    posterior = {"positions": fit.draws[kept], "sigma": tau**-0.5, "tau": tau}
+    groups: Any = {"posterior": posterior, "sample_stats": {"sse": fit.sse_draws[kept]}}
+    names: Any = {
+        "coords": {"object": fit.labels, "dimension": dimension_names(fit.model.n_dims)},
+        "dims": {"positions": ["object", "dimension"]},
+    }
+    if arviz.__version__.startswith("0."):
+        data = arviz.from_dict(**groups, **names)
+    else:
+        data = arviz.from_dict(groups, **names)
+    data["posterior"].attrs.update(inference_library="bmds", inference_library_version=fit.version)
+    return data

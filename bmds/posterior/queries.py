@@ -1,0 +1,97 @@
+"""Intervals and probabilities from draws of shape (n_samples, n, n_dims)."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bmds.data.checks import positive_number, whole_number
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+BLOCK = 2**18  # values handled at once, so that no query copies all the draws
+
+
+def blocks(count: int, values_each: int) -> Iterator[slice]:
+    step = max(1, BLOCK // values_each)
+    return (slice(start, start + step) for start in range(0, count, step))
+
+
+def tails(level: float) -> list[float]:
+    """The two quantiles that bound a central interval."""
+    if positive_number("level", level) >= 1:
+        raise ValueError(f"level must lie between 0 and 1, such as 0.95, not {level}.")
+    return [(1 - level) / 2, (1 + level) / 2]
+
+
+def dimension_names(n_dims: int) -> list[str]:
+    return [f"D{axis + 1}" for axis in range(n_dims)]
+
+
+def distance_draws(draws: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The distances between two equally long lists of objects, as (n_samples, pairs)."""
+    distances = np.empty((len(draws), len(first)))
+    for maps in blocks(len(draws), max(1, len(first))):
+        gaps = draws[maps].take(first, axis=1) - draws[maps].take(second, axis=1)
+        distances[maps] = np.sqrt(np.einsum("spk,spk->sp", gaps, gaps))
+    return distances
+
+
+def describe(values: np.ndarray, level: float) -> dict[str, np.ndarray]:
+    """The mean, SD and central interval of each column."""
+    quantiles = tails(level)
+    figures = np.full((4, values.shape[1]), np.nan)
+    for at in blocks(values.shape[1], len(values)):
+        block = np.sort(values[:, at].T)  # sorting is quicker than np.quantile's selection
+        figures[0, at] = block.mean(axis=1)
+        if len(values) > 1:
+            figures[1, at] = block.std(axis=1, ddof=1)
+        figures[2:, at] = np.quantile(block, quantiles, axis=1)
+    return dict(zip(["mean", "sd", "lower", "upper"], figures, strict=True))
+
+
+def position_table(draws: np.ndarray, labels: Sequence[str], level: float) -> "pd.DataFrame":
+    columns = {}
+    for axis, name in enumerate(dimension_names(draws.shape[2])):
+        for figure, values in describe(draws[:, :, axis], level).items():
+            columns[name if figure == "mean" else f"{name}_{figure}"] = values
+    return object_table(columns, labels)
+
+
+def distance_table(
+    draws: np.ndarray, labels: Sequence[str], first: np.ndarray, second: np.ndarray, level: float
+) -> "pd.DataFrame":
+    import pandas as pd
+
+    parts = [
+        pd.DataFrame(describe(distance_draws(draws, first[at], second[at]), level))
+        for at in blocks(max(1, len(first)), len(draws))
+    ]
+    ends = [[labels[i] for i in objects] for objects in (first, second)]
+    return pd.concat(parts).set_axis(pd.MultiIndex.from_arrays(ends, names=["first", "second"]))
+
+
+def rank_table(draws: np.ndarray, labels: Sequence[str], dim: int, level: float) -> "pd.DataFrame":
+    from scipy.stats import rankdata
+
+    n_draws, n, n_dims = draws.shape
+    if whole_number("dim", dim, 1) > n_dims:
+        raise ValueError(f"dim must be from 1 to {n_dims}, the map's dimensions, not {dim}.")
+    low, high = tails(level)
+    along = draws[:, :, int(dim) - 1]
+    ranks = np.empty((n, n_draws), np.float32)  # not integers: pinned objects can tie
+    for at in blocks(n_draws, n):
+        ranks[:, at] = rankdata(along[at], axis=1).T
+    ranks.sort(axis=1)
+    middle, lower, upper = (
+        ranks[:, round(p * (n_draws - 1))].astype(float) for p in (0.5, low, high)
+    )
+    columns = {"position": along.mean(axis=0), "rank": middle, "lower": lower, "upper": upper}
+    return object_table(columns, labels).sort_values(["rank", "position"])
+
+
+def object_table(columns: dict[str, np.ndarray], labels: Sequence[str]) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(columns, index=pd.Index(labels, name="object"))
