@@ -1,0 +1,107 @@
+"""Give each group of objects a colour and a marker, so that it shows in grey print too."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+from matplotlib.lines import Line2D
+
+from bmds.data.labels import quoted, unique_labels
+from bmds.plot.canvas import BLUE, GREY, PALETTE, RED, marker_area
+
+MARKERS = "os^DvPX<"
+MOST_GROUPS = len(PALETTE) * len(MARKERS)  # the two counts share no factor, so no pair repeats
+# Readers of American politics would misread any other colours.
+US_PARTIES = (("D", "R"), ("Dem", "Rep"), ("Democrat", "Republican"), ("Democratic", "Republican"))
+
+
+class Group(NamedTuple):
+    name: str | None  # None has no legend entry
+    members: np.ndarray
+    color: Any
+    marker: str
+
+
+def split(groups: Any, labels: Sequence[str], colors: Mapping[Any, Any] | None) -> list[Group]:
+    """Sort the objects into the groups that `groups=` and `colors=` describe."""
+    if groups is None:
+        if colors is not None:
+            raise ValueError("colors gives each group's colour, so it needs groups as well.")
+        return [Group(None, np.arange(len(labels)), BLUE, "o")]
+    import pandas as pd
+
+    codes, values = pd.factorize(_in_order(groups, labels), sort=True)
+    if len(values) > MOST_GROUPS:
+        raise ValueError(
+            f"groups has {len(values):,} different values, and at most {MOST_GROUPS} can be told "
+            "apart. Cut a numeric variable into classes first."
+        )
+    names = [str(value) for value in values]
+    found = [
+        Group(name, np.flatnonzero(codes == code), color, MARKERS[code % len(MARKERS)])
+        for code, (name, color) in enumerate(zip(names, _colors(names, colors), strict=True))
+    ]
+    if np.any(codes < 0):
+        found.append(Group("No group", np.flatnonzero(codes < 0), GREY, "h"))
+    return found
+
+
+def object_colors(groups: Sequence[Group]) -> np.ndarray:
+    """RGBA, one row for each object."""
+    colors = np.empty((sum(len(group.members) for group in groups), 4))
+    for group in groups:
+        colors[group.members] = to_rgba(group.color)
+    return colors
+
+
+def draw_points(
+    ax: Axes, points: np.ndarray, groups: Sequence[Group], **style: Any
+) -> list[tuple[Artist, str]]:
+    """Draw small groups over large ones, and return the legend's entries."""
+    defaults = {"s": marker_area(len(points)), "edgecolors": "white", "linewidths": 0.3}
+    style = defaults | {"zorder": 3} | style
+    for group in sorted(groups, key=lambda group: -len(group.members)):
+        x, y = points[group.members].T
+        ax.scatter(x, y, color=group.color, marker=group.marker, **style)
+    return [
+        (Line2D([], [], color=group.color, marker=group.marker, ms=4, ls=""), group.name)
+        for group in groups
+        if group.name is not None
+    ]
+
+
+def _in_order(groups: Any, labels: Sequence[str]) -> Any:
+    """A Series of each object's group. Whatever has labels is matched by label."""
+    import pandas as pd
+
+    if isinstance(groups, Mapping):
+        groups = pd.Series(list(groups.values()), index=[str(key) for key in groups])
+    if np.ndim(groups) != 1:
+        raise TypeError("groups must be a list, Series or dict with one value for each object.")
+    series = pd.Series(groups)
+    if series.index.equals(pd.RangeIndex(len(series))) and len(series) == len(labels):
+        return series
+    if not isinstance(groups, pd.Series):
+        raise ValueError(f"groups has {len(series):,} values for {len(labels):,} objects.")
+    row_of = {label: row for row, label in enumerate(unique_labels(series.index))}
+    if absent := [label for label in labels if label not in row_of]:
+        raise ValueError(f"groups is matched by label, and has no entry for {quoted(absent)}.")
+    return series.iloc[[row_of[label] for label in labels]]
+
+
+def _colors(names: list[str], asked: Mapping[Any, Any] | None) -> list[Any]:
+    if asked is not None and not isinstance(asked, Mapping):
+        raise TypeError("colors must be a dict from group to colour, such as {'A': 'navy'}.")
+    given = {str(name): color for name, color in (asked or {}).items()}
+    if given and given.keys().isdisjoint(names):
+        raise ValueError(f"colors names none of the groups, which are {quoted(names)}.")
+    for left, right in US_PARTIES:
+        if left in names and right in names and len(names) <= 4:
+            given = {left: BLUE, right: RED} | given
+    taken = {to_rgba(color) for color in given.values()}
+    free = cycle([color for color in PALETTE if to_rgba(color) not in taken] or PALETTE)
+    return [given[name] if name in given else next(free) for name in names]
