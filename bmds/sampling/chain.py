@@ -103,7 +103,7 @@ def run_stretch(
     carry_on: Callable[[int], bool] = lambda sweeps_done: True,
 ) -> Outcome:
     """Run a copy of the chain, so that a task that is lost can simply be run again."""
-    replicas = _working_copy(chain, target, len(stretch.jumps.menu))
+    replicas = working_copy(chain, target, len(stretch.jumps.menu))
     start, stop = chain.sweeps, chain.sweeps + stretch.sweeps
     (n_rungs, n, n_dims), count = chain.x.shape, stretch.draws
     trace = Trace(
@@ -145,7 +145,7 @@ def run_stretch(
     )
 
 
-def _working_copy(chain: Chain, target: Target, n_jumps: int) -> Replicas:
+def working_copy(chain: Chain, target: Target, n_jumps: int) -> Replicas:
     (count, n, n_dims), dtype = chain.x.shape, chain.x.dtype
     x = aligned((count, n_dims, int(padded(n))), dtype)
     x[:, :, :n] = chain.x.transpose(0, 2, 1)
