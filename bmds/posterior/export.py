@@ -40,8 +40,8 @@ _NOT_TEXT_TO_A_SPREADSHEET = re.compile(
 def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
     """Open a binary file that takes the place of `path` only once it is complete."""
     final = Path(path).expanduser().resolve()
-    if final.is_dir():
-        raise IsADirectoryError(f"Cannot write {path}: it is a folder.")
+    if final.exists() and not (final.is_file() and os.access(final, os.W_OK)):
+        raise PermissionError(f"Cannot write {path}: it is a folder, a device or read-only.")
     if not final.parent.is_dir():
         raise FileNotFoundError(f"Cannot write {path}: there is no folder {final.parent}.")
     partial = final.with_name(f".{final.name[:40]}.{secrets.token_hex(4)}.partial")

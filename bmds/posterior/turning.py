@@ -84,15 +84,16 @@ def _target_rows(target: Any, labels: Sequence[str], n_dims: int) -> np.ndarray:
         raise ValueError(
             f"target must have {n_dims} column(s), one for each dimension, not {table.shape[1]}."
         )
-    if not table.index.equals(pd.RangeIndex(len(table))):
-        table.index = table.index.map(str)
-        if table.index.has_duplicates:
-            repeated = table.index[table.index.duplicated()]
-            raise ValueError(f"target repeats the labels {quoted(list(repeated))}.")
-        table = table.reindex(labels)
-    elif len(table) != len(labels):
+    names = table.index.map(str)
+    if names.has_duplicates:
+        raise ValueError(f"target repeats the labels {quoted(list(names[names.duplicated()]))}.")
+    # Row numbers start at 0 and default labels at 1, so one must never pass for the other.
+    numbered = table.index.dtype.kind == "i" and 0 in table.index
+    if not numbered or (hasattr(target, "iloc") and names.isin(labels).all()):
+        table = table.set_axis(names).reindex(labels)
+    elif not table.index.equals(pd.RangeIndex(len(labels))):
         raise ValueError(
-            f"A target without labels needs a row for each of the {len(labels):,} objects, but "
-            f"has {len(table):,}."
+            f"A target without labels needs a row for each of the {len(labels):,} objects, in "
+            f"order. This one has {len(table):,} rows, numbered {quoted(list(table.index))}."
         )
     return table.to_numpy(float, na_value=np.nan)
