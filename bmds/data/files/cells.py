@@ -1,18 +1,21 @@
 """A file's cells as text, each with its place in the file, and the numbers they spell."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain
 
 import numpy as np
 import pandas as pd
+
+from bmds.data.memory import require_memory
 
 _MISSING_WORDS = ("NA", "N/A", "NaN", "#N/A", "<NA>", "null", "None")
 MISSING = frozenset(
     {"", ".", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH}"}
     | {case(word) for word in _MISSING_WORDS for case in (str, str.lower, str.upper)}
 )
+_AS_NAN = dict.fromkeys(MISSING, np.nan)
 _GROUP_MARKS = " '\N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 _SPELLINGS = {
     decimal: re.compile(
@@ -59,13 +62,20 @@ class Cells:
     points_may_group: bool = False
 
     @classmethod
-    def from_rows(cls, rows: list[list[str]]) -> "Cells":
+    def from_rows(cls, rows: Iterable[list[str]]) -> "Cells":
         """Pad ragged rows, and drop the rows and columns that are wholly blank."""
-        lengths = np.array([len(row) for row in rows], dtype=int)
-        text = np.full((len(rows), lengths.max(initial=0)), "", dtype=object)
-        text[np.arange(text.shape[1]) < lengths[:, None]] = np.fromiter(
-            map(str.strip, chain.from_iterable(rows)), object, lengths.sum()
-        )
+        flat: list[str] = []
+        lengths = []
+        for row in rows:  # keeping millions of rows alive would busy the garbage collector
+            flat += row
+            lengths.append(len(row))
+        width = max(lengths, default=0)
+        require_memory(10 * len(lengths) * width, "this file")
+        text = np.fromiter(map(str.strip, flat), object, len(flat))
+        if len(flat) < len(lengths) * width:
+            ragged, text = text, np.full(len(lengths) * width, "", dtype=object)
+            text[(np.arange(width) < np.array(lengths)[:, None]).ravel()] = ragged
+        text = text.reshape(len(lengths), width)
         cells = cls(text, np.arange(text.shape[0]) + 1, np.arange(text.shape[1]) + 1)
         return cells.without_blanks()
 
@@ -88,10 +98,9 @@ class Cells:
     def numbers(self) -> np.ndarray:
         """All cells as floats, or an error that names the cell at fault."""
         if self.decimal != "," and not self.points_may_group:
-            flat = self.text.ravel()
-            missing = pd.Series(flat, dtype=object).isin(MISSING).to_numpy()
             with suppress(ValueError):  # plain numbers, the usual case, convert in bulk
-                return np.where(missing, np.nan, flat).astype(float).reshape(self.text.shape)
+                plain = map(_AS_NAN.get, self.text.flat, self.text.flat)
+                return np.fromiter(plain, float, self.text.size).reshape(self.text.shape)
         return self._spelled_numbers()
 
     def _spelled_numbers(self) -> np.ndarray:

@@ -20,7 +20,7 @@ def looks_long(cells: Cells) -> bool:
         return False
     if width <= 4 and height > 1 and mostly_text(text[1:, width - 2]):
         return True
-    if (height > width + 1 and len(set(text[:, 0])) < height) or height > 2 * width:
+    if height > 2 * width or (height > width + 1 and len(set(text[:, 0])) < height):
         return True
     body = text[1:] if is_text(text[0, -1]) else text
     if body.shape == (3, 3) and all(map(str.isdecimal, body[:, :2].flat)):
@@ -84,7 +84,7 @@ def read_long(
 def _has_header(text: np.ndarray) -> bool:
     names, value = text[0, :2], text[0, 2]
     # pandas heads the values of a stacked matrix with 0.
-    return (is_text(value) or value == "0") and not any((text[1:, :2] == n).any() for n in names)
+    return (is_text(value) or value == "0") and set(names).isdisjoint(text[1:, :2].flat)
 
 
 def _refuse_respellings(first: np.ndarray, second: np.ndarray, labels: list[str]) -> None:

@@ -1,7 +1,7 @@
 """The public readers: a file becomes cells, and the cells become a labelled table."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +14,7 @@ from bmds.data.files.cells import Cells
 from bmds.data.files.long import looks_long, read_long
 from bmds.data.files.margins import without_notes
 from bmds.data.files.square import is_phylip, read_square
-from bmds.data.files.table import read_ballots, read_numbers
+from bmds.data.files.table import look_up, read_ballots, read_numbers
 from bmds.data.files.text import read_text
 from bmds.data.pairs import Pairs
 
@@ -103,6 +103,20 @@ def read_votes(
         if isinstance(content, pd.DataFrame):
             return content
         return read_ballots(content, _known_header(file, header), label_column)
+
+
+def read_column(
+    path: str | os.PathLike, column: str, labels: Iterable[object], *, encoding: str | None = None
+) -> list[str]:
+    """Look objects up in a table that describes them, such as Voteview's file of members.
+
+    Returns the text in `column` for each of `labels`, which any one column of the file may hold.
+    """
+    with _reading(path) as file:
+        content = _open(file, None, None, encoding)
+        if isinstance(content, pd.DataFrame):
+            raise ValueError("it holds a matrix of numbers, not a table that describes objects")
+        return look_up(content, column, [str(label) for label in labels])
 
 
 @contextmanager

@@ -199,6 +199,8 @@ def _labels(leading: np.ndarray) -> list[str]:
 
 def _check_row_ends(block: Cells, order: Sequence[int] | None = None) -> None:
     """Refuse a short row with a wrong diagonal: a cell was lost and the rest slid left."""
+    if block.text[:, -1].all():
+        return
     text = block.text if order is None else block.text[:, order]
     blank = ~text.astype(bool)
     if np.triu(~blank, 1).any() and np.tril(~blank, -1).any():

@@ -8,6 +8,7 @@ import pandas as pd
 
 from bmds.data.files.cells import MISSING, Cells, is_number, mostly_text
 from bmds.data.files.margins import header_names, refuse_summary
+from bmds.data.labels import quoted, unique_labels
 from bmds.data.votes import LONG_COLUMNS, VOTE_WORDS
 
 _IDENTIFIER = re.compile(r"(.*[\W_]|case|resp)?id|icpsr|respondent|subject|name", re.IGNORECASE)
@@ -39,6 +40,26 @@ def read_ballots(cells: Cells, header: bool | None, label_column: str | None) ->
         return pd.DataFrame(body.numbers(), labels, columns)
     words = pd.DataFrame(body.text, labels, columns)
     return words.mask(words.isin(MISSING))
+
+
+def look_up(cells: Cells, column: str, labels: list[str]) -> list[str]:
+    """Each label's entry in `column`, found through whichever column holds the labels."""
+    names, body = header_names(cells.text), cells.text[1:]
+    if column not in names:
+        raise ValueError(f"it has no column named {column!r}, only {quoted(names, 25)}")
+    entries = body[:, names.index(column)]
+    keys = max(body.T, key=lambda keys: len(set(keys).intersection(labels)))
+    if unique_labels(keys) == unique_labels(labels):  # then repeated labels do no harm
+        return list(entries)
+    found: dict[str, set[str]] = {label: set() for label in labels}
+    for key, entry in zip(keys, entries, strict=True):
+        if key in found:
+            found[key].add(entry)
+    if absent := [label for label in found if not found[label]]:
+        raise ValueError(f"it has no row for {quoted(absent)}")
+    if doubtful := [label for label in found if len(found[label]) > 1]:
+        raise ValueError(f"it gives more than one {column} for {quoted(doubtful)}")
+    return [min(found[label]) for label in labels]
 
 
 def _split(

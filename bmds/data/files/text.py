@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -11,14 +12,17 @@ from charset_normalizer import from_bytes
 from bmds.data.files.cells import Cells, is_number, is_text
 from bmds.data.memory import require_memory
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BYTES_PER_CELL = 110  # a short Python string, and the arrays that point to it
 
 
 def read_text(path: Path, encoding: str | None) -> Cells:
     require_memory(3 * path.stat().st_size, "this file")
     encodings = [encoding] if encoding else _ENCODINGS
-    decoded = from_bytes(path.read_bytes(), cp_isolation=encodings, threshold=100).best()
+    # Take the first encoding that is valid. Judged by its looks, UTF-8 can pass for Windows-1252.
+    decoded = from_bytes(
+        path.read_bytes(), cp_isolation=encodings, steps=1, chunk_size=1, threshold=100
+    ).best()
     text = "\0" if decoded is None else str(decoded)
     if "\0" in text:
         raise ValueError(
@@ -32,25 +36,24 @@ def read_text(path: Path, encoding: str | None) -> Cells:
     require_memory(_BYTES_PER_CELL * text.count(delimiter), "this file")
     rows = _split(lines, delimiter)
     if delimiter == " ":
-        rows = _join_names(_unwrap_phylip(rows))
-    require_memory(10 * len(rows) * max(map(len, rows), default=0), "this file")
+        rows = _join_names(_unwrap_phylip(list(rows)))
     return replace(Cells.from_rows(rows), points_may_group=delimiter == ";")
 
 
-def _split(lines: list[str], delimiter: str) -> list[list[str]]:
+def _split(lines: list[str], delimiter: str) -> Iterable[list[str]]:
     if delimiter == " ":
         lines = [line.replace("\t", " ").strip() for line in lines]
     # The space keeps words apart where a quoted cell runs over two lines.
-    lines = [line + " " if line.count('"') % 2 else line for line in lines]
+    lines = [line + " " if '"' in line and line.count('"') % 2 else line for line in lines]
     try:
-        return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+        yield from csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     except csv.Error as error:
         raise ValueError(f"it cannot be split into cells; is a quote left open? {error}") from None
 
 
 def _delimiter(lines: list[str]) -> str:
     """The first delimiter that most lines have. csv.Sniffer fails on ragged triangles."""
-    filled = [line for line in lines if line.strip()]
+    filled = list(filter(str.strip, lines))
     sample = [re.sub(r'"[^"]*"', "q", line[:2000]) for line in filled[:: len(filled) // 50 + 1]]
     sample = [line for line in sample if re.search(r"[\t;|,]|\d +\d", line)]
     for delimiter in "\t;|,":
