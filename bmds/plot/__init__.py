@@ -7,7 +7,9 @@ except ImportError as error:
         "bmds.plot needs matplotlib. Install it with: pip install matplotlib", name="matplotlib"
     ) from error
 
+from bmds.plot.checks import dimensions, traces
 from bmds.plot.intervals import ranks
-from bmds.plot.maps import map
+from bmds.plot.maps import map, unfolding
+from bmds.plot.residuals import shepard
 
-__all__ = ["map", "ranks"]
+__all__ = ["dimensions", "map", "ranks", "shepard", "traces", "unfolding"]

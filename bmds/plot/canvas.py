@@ -1,8 +1,10 @@
 """The look that all plots share, set on each Axes and never in rcParams."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
@@ -13,7 +15,7 @@ GREY = "#808080"
 INK = "#222222"
 SMALL = 8  # points
 PLAIN_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}  # for users' labels
-LONGEST_COLUMN = 10  # legend entries
+MOST_LEGEND_ROWS = 3
 
 
 def prepare(ax: Axes | None, x_label: str, y_label: str, height: float = 4.2) -> Axes:
@@ -31,15 +33,38 @@ def prepare(ax: Axes | None, x_label: str, y_label: str, height: float = 4.2) ->
     return ax
 
 
-def add_legend(ax: Axes, entries: Sequence[tuple[Artist, str]], **options: Any) -> None:
-    """A legend whose entries are shown exactly as written. A long one stands beside the plot."""
-    if len(entries) > LONGEST_COLUMN:
-        options = {"loc": "upper left", "bbox_to_anchor": (1, 1), "ncols": 1 + len(entries) // 24}
+def size_in_points(ax: Axes) -> np.ndarray:
+    return 72 * ax.bbox.size / ax.figure.dpi
+
+
+def add_legend(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> float:
+    """List the entries along the top, and return the share of the height to keep clear for them.
+
+    A long legend stands beside the plot instead.
+    """
+    if not entries:
+        return 0.0
+    width, height = size_in_points(ax)
+    widths = sorted((SMALL * (3 + 0.55 * len(name)) for _, name in entries), reverse=True)
+    columns = max(1, int(np.sum(np.cumsum(widths) < width)))
+    rows = math.ceil(len(entries) / columns)
+    options: dict[str, Any] = {"ncols": math.ceil(len(entries) / rows)}
+    if rows > MOST_LEGEND_ROWS:
+        rows, options = 0, {"bbox_to_anchor": (1, 1), "ncols": 1 + len(entries) // 20}
+    options |= {"loc": "upper left", "columnspacing": 1.2, "handlelength": 1.4, "borderpad": 0}
+    options |= {"handletextpad": 0.4}
     handles, names = zip(*entries, strict=True)
     # Named afterwards, because matplotlib leaves out entries that start with an underscore.
     legend = ax.legend(handles, [" "] * len(names), fontsize=SMALL, frameon=False, **options)
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set(text=name, **PLAIN_TEXT)
+    return float(min(0.4, 1.7 * SMALL * rows / height))
+
+
+def add_headroom(ax: Axes, share: float) -> None:
+    """Raise the upper limit until this share of the height lies above the old one."""
+    low, high = ax.get_ylim()
+    ax.set_ylim(low, low + (high - low) / (1 - share))
 
 
 def percent(level: float) -> str:
@@ -48,4 +73,4 @@ def percent(level: float) -> str:
 
 def marker_area(n_points: int) -> float:
     """In square points: smaller as the plot fills."""
-    return min(26.0, max(3.0, 150 / n_points**0.5))
+    return min(28.0, max(3.0, 180 / n_points**0.5))

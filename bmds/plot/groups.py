@@ -26,15 +26,23 @@ class Group(NamedTuple):
     marker: str
 
 
-def split(groups: Any, labels: Sequence[str], colors: Mapping[Any, Any] | None) -> list[Group]:
-    """Sort the objects into the groups that `groups=` and `colors=` describe."""
+def split(
+    groups: Any,
+    labels: Sequence[str],
+    colors: Mapping[Any, Any] | None,
+    kept: np.ndarray | None = None,
+) -> list[Group]:
+    """Sort the objects into the groups that `groups=` and `colors=` describe.
+
+    `kept` marks the rows of the user's table that became objects, if some were dropped.
+    """
     if groups is None:
         if colors is not None:
             raise ValueError("colors gives each group's colour, so it needs groups as well.")
         return [Group(None, np.arange(len(labels)), BLUE, "o")]
     import pandas as pd
 
-    codes, values = pd.factorize(_in_order(groups, labels), sort=True)
+    codes, values = pd.factorize(_in_order(groups, labels, kept), sort=True)
     if len(values) > MOST_GROUPS:
         raise ValueError(
             f"groups has {len(values):,} different values, and at most {MOST_GROUPS} can be told "
@@ -74,7 +82,7 @@ def draw_points(
     ]
 
 
-def _in_order(groups: Any, labels: Sequence[str]) -> Any:
+def _in_order(groups: Any, labels: Sequence[str], kept: np.ndarray | None) -> Any:
     """A Series of each object's group. Whatever has labels is matched by label."""
     import pandas as pd
 
@@ -83,14 +91,17 @@ def _in_order(groups: Any, labels: Sequence[str]) -> Any:
     if np.ndim(groups) != 1:
         raise TypeError("groups must be a list, Series or dict with one value for each object.")
     series = pd.Series(groups)
-    if series.index.equals(pd.RangeIndex(len(series))) and len(series) == len(labels):
-        return series
-    if not isinstance(groups, pd.Series):
-        raise ValueError(f"groups has {len(series):,} values for {len(labels):,} objects.")
     row_of = {label: row for row, label in enumerate(unique_labels(series.index))}
-    if absent := [label for label in labels if label not in row_of]:
+    absent = [label for label in labels if label not in row_of]
+    if isinstance(groups, pd.Series) and not absent:
+        return series.iloc[[row_of[label] for label in labels]]
+    if not series.index.equals(pd.RangeIndex(len(series))):
         raise ValueError(f"groups is matched by label, and has no entry for {quoted(absent)}.")
-    return series.iloc[[row_of[label] for label in labels]]
+    if kept is not None and len(series) == len(kept):
+        return series[kept]
+    if len(series) != len(labels):
+        raise ValueError(f"groups has {len(series):,} values for {len(labels):,} objects.")
+    return series
 
 
 def _colors(names: list[str], asked: Mapping[Any, Any] | None) -> list[Any]:

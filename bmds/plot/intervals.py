@@ -1,18 +1,33 @@
 """The objects in order along one dimension, with their credible intervals."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 
-from bmds.plot.canvas import GREY, PLAIN_TEXT, add_legend, percent, prepare
-from bmds.plot.groups import draw_points, object_colors, split
-from bmds.plot.labels import NAMED_IN_A_CROWD, Labels
-from bmds.plot.options import checked_dim, checked_level, named_objects, require_fit
+from bmds.plot.canvas import (
+    GREY,
+    INK,
+    PLAIN_TEXT,
+    add_headroom,
+    add_legend,
+    percent,
+    prepare,
+    size_in_points,
+)
+from bmds.plot.groups import Group, draw_points, object_colors, split
+from bmds.plot.labels import MOST_AUTOMATIC, Labels, notable
+from bmds.plot.options import axis_of, checked_level, named_objects, require_fit
 from bmds.posterior.fit import Fit
 from bmds.posterior.modes import has_two_positions
+from bmds.posterior.queries import tails
+
+if TYPE_CHECKING:
+    from bmds.unfolding import Unfolding
 
 MOST_ROWS = 110  # that can be named on one page
 SMALLEST_ROW = 5.0  # points
@@ -22,38 +37,37 @@ def ranks(
     fit: Fit,
     ax: Axes | None = None,
     *,
-    dim: int = 0,
+    dim: int = 1,
     groups: Any = None,
     colors: Mapping[Any, Any] | None = None,
     labels: Any = "auto",
     level: float | None = 0.95,
 ) -> Axes:
-    """Draw one row for each object, lowest on dimension `dim` (counted from 0) at the bottom.
+    """Draw one row for each object, lowest on dimension `dim` at the bottom.
 
     An object with two likely places gets an interval at each. The other options are as in `map`.
     """
     require_fit(fit)
-    dim = checked_dim(dim, fit.model.n_dims)
+    axis = axis_of(dim, fit.model.n_dims)
     level = None if level is None else checked_level(level)
     names = fit.labels
     named = named_objects(labels, names)
     members = split(groups, names, colors)
-    centres, owners, ends = credible_intervals(fit.draws[:, :, dim], level or 0.0)
+    centres, owners, ends = credible_intervals(fit.draws[:, :, axis], level or 0.95)
     n, order = len(centres), np.argsort(centres, kind="stable")
     points = np.column_stack([centres, np.argsort(order) + 1])
     rows = points[owners, 1]
 
     height = min(9.5, 1.2 + 0.2 * n) if n <= MOST_ROWS else 6.5
-    ax = prepare(ax, f"Dimension {dim + 1}", "Rank", height)
-    row_height = 72 * ax.bbox.height / ax.figure.dpi / (n + 1)
+    ax = prepare(ax, f"Dimension {axis + 1}", "Rank", height)
+    row_height = size_in_points(ax)[1] / (n + 1)
     entries = draw_points(ax, points, members, linewidths=0)
     if level is not None:
         width = float(np.clip(row_height / 6, 0.3, 1.4))
         ax.hlines(rows, *ends, colors=object_colors(members)[owners], linewidths=width, alpha=0.6)
         entries.append((Line2D([], [], color=GREY, lw=1), f"{percent(level)} credible interval"))
-    if entries:
-        add_legend(ax, entries, loc="lower right")
     ax.set_ylim(0.4 - 0.015 * n, n + 0.6 + 0.015 * n)
+    add_headroom(ax, add_legend(ax, entries))
 
     if named is None and row_height >= SMALLEST_ROW:
         named = dict(enumerate(names))
@@ -65,27 +79,64 @@ def ranks(
         ax.grid(axis="y", color="0.92", linewidth=0.5)
         ax.set_axisbelow(True)
         return ax
-    spaced = {i: names[i] for i in order[np.linspace(0, n - 1, NAMED_IN_A_CROWD).astype(int)]}
-    along = np.linspace(ends[0], ends[1], 12)
-    lines = np.column_stack([along.ravel(), np.broadcast_to(rows, along.shape).ravel()])
+    spaced = notable(points / [np.ptp(centres) or 1, n], names)
     ax.margins(x=0.12)
     ax.locator_params(axis="y", integer=True)
-    Labels(ax, points, spaced if named is None else named, lines, optional=named is None)
+    Labels(
+        ax, points, spaced if named is None else named, _along(ends, rows), optional=named is None
+    )
     return ax
+
+
+def unfolded_line(
+    result: "Unfolding",
+    ax: Axes | None,
+    groups: Sequence[Group],
+    named: dict[int, str] | None,
+    level: float | None,
+) -> Axes:
+    """An unfolding in one dimension: the stimuli in order, over a histogram of the respondents."""
+    centres, owners, ends = credible_intervals(result.stimulus_draws[:, :, 0], level or 0.95)
+    ax = prepare(ax, "Dimension 1", "Respondents")
+    ideal = result.ideal_points[:, 0]
+    edges = np.histogram_bin_edges(ideal, min(40, 2 + len(ideal) // 5))
+    entries: list[tuple[Artist, str]] = []
+    tallest = 0
+    for group in groups:
+        counts = np.histogram(ideal[group.members], edges)[0]
+        tallest = max(tallest, counts.max())
+        style = {"facecolor": to_rgba(group.color, 0.2), "edgecolor": group.color, "lw": 0.7}
+        entries.append((ax.stairs(counts, edges, fill=True, **style), str(group.name)))
+    rows = np.argsort(np.argsort(centres)) + 1
+    points = np.column_stack([centres, tallest * (1 + rows / len(rows))])
+    entries += draw_points(ax, points, [Group("Stimuli", np.arange(len(rows)), INK, "D")], s=16)
+    if level is not None:
+        lines = ax.hlines(points[owners, 1], *ends, colors=INK, linewidths=0.9)
+        entries.append((lines, f"{percent(level)} credible interval"))
+    ax.set_yticks([tick for tick in ax.get_yticks() if 0 <= tick <= tallest])
+    add_headroom(ax, add_legend(ax, entries))
+    names = dict(enumerate(result.stimulus_labels)) if named is None else named
+    Labels(ax, points, names, _along(ends, points[owners, 1]), optional=len(names) > MOST_AUTOMATIC)
+    return ax
+
+
+def _along(ends: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """Points on horizontal intervals, for names to keep clear of."""
+    x = np.linspace(ends[0], ends[1], 12)
+    return np.column_stack([x.ravel(), np.broadcast_to(heights, x.shape).ravel()])
 
 
 def credible_intervals(
     draws: np.ndarray, level: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """From (draws, n): each object's centre, then each interval's object and (2, count) ends."""
-    tails = [(1 - level) / 2, (1 + level) / 2]
-    centres, ends = draws.mean(axis=0), np.quantile(draws, tails, axis=0)
+    centres, ends = draws.mean(axis=0), np.quantile(draws, tails(level), axis=0)
     divided = np.flatnonzero(has_two_positions(draws[:, :, None]))
     second_ends = np.empty((2, len(divided)))
     for at, i in enumerate(divided):
         lesser, greater = sorted(_two_places(np.sort(draws[:, i])), key=len)
-        centres[i], ends[:, i] = greater.mean(), np.quantile(greater, tails)
-        second_ends[:, at] = np.quantile(lesser, tails)
+        centres[i], ends[:, i] = greater.mean(), np.quantile(greater, tails(level))
+        second_ends[:, at] = np.quantile(lesser, tails(level))
     owners = np.concatenate([np.arange(len(centres)), divided])
     return centres, owners, np.hstack([ends, second_ends])
 

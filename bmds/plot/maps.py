@@ -1,7 +1,7 @@
 """Maps of the objects, with their credible regions."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -10,15 +10,16 @@ from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch
 
-from bmds.plot.canvas import GREY, PALETTE, add_legend, percent, prepare
+from bmds.plot.canvas import GREY, INK, PALETTE, add_legend, percent, prepare, size_in_points
 from bmds.plot.groups import Group, draw_points, object_colors, split
-from bmds.plot.intervals import ranks
+from bmds.plot.intervals import ranks, unfolded_line
 from bmds.plot.labels import MOST_AUTOMATIC, Labels, notable
-from bmds.plot.options import checked_dim, checked_level, named_objects, require_fit
+from bmds.plot.options import axis_of, checked_level, named_objects, require, require_fit
 from bmds.plot.regions import Region, credible_regions
 from bmds.posterior.fit import Fit
 
-CORNERS = {"upper right": (1, 1), "upper left": (0, 1), "lower right": (1, 0), "lower left": (0, 0)}
+if TYPE_CHECKING:
+    from bmds.unfolding import Unfolding
 
 
 def map(
@@ -48,7 +49,7 @@ def map(
     level : float or None
         The share of an object's draws that its region holds. None draws no regions.
     dims : two ints, optional
-        The dimensions across and up, counted from 0. By default the first two.
+        The dimensions across and up, by default (1, 2).
     """
     require_fit(fit)
     if fit.model.n_dims == 1 and dims is None:
@@ -61,15 +62,59 @@ def map(
     if groups is None and len(points) <= MOST_AUTOMATIC:
         members = _tell_neighbours_apart(points)
 
-    outlines = np.vstack([points, *(region.outline.vertices for region in regions)])
-    ax = _prepare_map(ax, plane, outlines)
+    shown = np.vstack([points, *(region.outline.vertices for region in regions)])
+    ax = _prepare_map(ax, plane, shown)
     entries = draw_points(ax, points, members)
     if level is not None:
         entries.append(_draw_regions(ax, regions, object_colors(members), level))
-    if entries:
-        add_legend(ax, entries, loc=_emptiest_corner(outlines))
+    _frame(ax, shown, add_legend(ax, entries))
     optional = named is None and len(points) > MOST_AUTOMATIC
     Labels(ax, points, notable(points, fit.labels) if named is None else named, points, optional)
+    return ax
+
+
+def unfolding(
+    result: "Unfolding",
+    ax: Axes | None = None,
+    *,
+    groups: Any = None,
+    colors: Mapping[Any, Any] | None = None,
+    labels: Any = "auto",
+    level: float | None = 0.95,
+    dims: Sequence[int] | None = None,
+) -> Axes:
+    """Draw the stimuli, with their credible regions, among the respondents' ideal points.
+
+    `groups` sorts the respondents: a list with a value for each row of the ratings, dropped rows
+    included, or a Series or dict by label. `labels` names stimuli. The rest is as in `map`.
+    """
+    from bmds.unfolding import Unfolding
+
+    require(result, Unfolding, "bayesian_unfolding")
+    n_dims, names = result.fit.model.n_dims, result.stimulus_labels
+    level = None if level is None else checked_level(level)
+    named = named_objects(labels, names)
+    members = split(groups, result.respondent_labels, colors, result.kept)
+    if groups is None:
+        members = [members[0]._replace(name="Respondents")]
+    if n_dims == 1 and dims is None:
+        return unfolded_line(result, ax, members, named, level)
+    plane = _checked_plane(dims, n_dims)
+    points, regions = _locate(result.stimulus_draws[:, :, plane], level)
+    respondents = result.ideal_points[:, plane]
+
+    shown = np.vstack([points, respondents, *(region.outline.vertices for region in regions)])
+    ax = _prepare_map(ax, plane, shown)
+    stimuli = [Group("Stimuli", np.arange(len(points)), INK, "D")]
+    entries = draw_points(ax, respondents, members, alpha=0.5, linewidths=0, zorder=0.5)
+    entries += draw_points(ax, points, stimuli, s=16)
+    if level is not None:
+        entries.append(_draw_regions(ax, regions, object_colors(stimuli), level))
+    _frame(ax, shown, add_legend(ax, entries))
+    optional = named is None and len(points) > MOST_AUTOMATIC
+    named = notable(points, names) if named is None else named
+    backing = {"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.7, "linewidth": 0}
+    Labels(ax, points, named, points, optional, fontweight="bold", bbox=backing)
     return ax
 
 
@@ -77,8 +122,8 @@ def _checked_plane(dims: Sequence[int] | None, n_dims: int) -> list[int]:
     if dims is None:
         return [0, 1]
     if np.shape(dims) != (2,) or dims[0] == dims[1]:
-        raise ValueError(f"dims must be two different dimensions, such as (0, 2), not {dims!r}.")
-    return [checked_dim(dim, n_dims) for dim in dims]
+        raise ValueError(f"dims must be two different dimensions, such as (1, 3), not {dims!r}.")
+    return [axis_of(dim, n_dims) for dim in dims]
 
 
 def _locate(draws: np.ndarray, level: float | None) -> tuple[np.ndarray, list[Region]]:
@@ -102,31 +147,35 @@ def _tell_neighbours_apart(points: np.ndarray) -> list[Group]:
 def _prepare_map(ax: Axes | None, plane: list[int], shown: np.ndarray) -> Axes:
     width, height = np.ptp(shown, axis=0)
     inches = float(np.clip(0.6 + 5.8 * height / width, 4, 6.5)) if width > 0 else 6.5
-    ax = prepare(ax, f"Dimension {plane[0] + 1}", f"Dimension {plane[1] + 1}", inches)
-    ax.update_datalim([shown.min(axis=0), shown.max(axis=0)])
-    ax.margins(0.07)
+    return prepare(ax, f"Dimension {plane[0] + 1}", f"Dimension {plane[1] + 1}", inches)
+
+
+def _frame(ax: Axes, shown: np.ndarray, headroom: float) -> None:
+    """Show everything on equal scales, with the share `headroom` of the height clear above."""
+    low, high = shown.min(axis=0), shown.max(axis=0)
+    width, height = size_in_points(ax)
+    span = max((high[1] - low[1]) / (1 - headroom), (high[0] - low[0]) * height / width)
+    ax.update_datalim([low, high + np.array([0, headroom * span])])
+    ax.margins(0.07, 0.04)
     ax.set_aspect("equal", adjustable="datalim")
-    return ax
 
 
 def _draw_regions(
     ax: Axes, regions: list[Region], colors: np.ndarray, level: float
 ) -> tuple[Artist, str]:
-    """Fainter the more there are. Returns the legend's entry."""
-    opacity = float(np.clip(0.35 / len(regions) ** 0.4, 0.02, 0.1))
+    """Fainter the deeper they overlap. Returns the legend's entry."""
+    corners = np.array([[r.outline.vertices.min(0), r.outline.vertices.max(0)] for r in regions])
+    area = np.prod(np.ptp(corners, axis=(0, 1)))
+    depth = np.prod(np.ptp(corners, axis=1), axis=1).sum() / area if area > 0 else 0
+    few = len(regions) <= MOST_AUTOMATIC
+    opacity = min(0.12, (0.15 if few else 0.08) / max(depth, 0.1))
     shapes = PathCollection(
         [region.outline for region in regions],
         facecolors=colors * [1, 1, 1, opacity],
-        edgecolors=colors * [1, 1, 1, 5 * opacity],
-        linewidths=0.7 if len(regions) <= MOST_AUTOMATIC else 0.4,
+        edgecolors=colors * [1, 1, 1, 0.65 if few else min(0.4, 4 / len(regions) ** 0.5)],
+        linewidths=0.7 if few else 0.4,
         zorder=1,
     )
     ax.add_collection(shapes, autolim=False)
     key = Patch(facecolor=to_rgba(GREY, 0.15), edgecolor=GREY, linewidth=0.5)
     return key, f"{percent(level)} credible region"
-
-
-def _emptiest_corner(shown: np.ndarray) -> str:
-    extent = np.ptp(shown, axis=0)
-    scaled = (shown - shown.min(axis=0)) / np.where(extent > 0, extent, 1)
-    return max(CORNERS, key=lambda name: np.abs(scaled - CORNERS[name]).max(axis=1).min())

@@ -3,32 +3,32 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bmds.data.checks import positive_number, whole_number
+from bmds.data.checks import whole_number
 from bmds.data.labels import find
 from bmds.posterior.fit import Fit
+from bmds.posterior.queries import tails
+
+
+def require(result: Any, kind: type, source: str) -> None:
+    if not isinstance(result, kind):
+        raise TypeError(f"This plot takes the result of {source}, not {type(result).__name__}.")
 
 
 def require_fit(fit: Any) -> None:
-    if not isinstance(fit, Fit):
-        raise TypeError(
-            f"This plot takes a Fit, as bayesian_mds returns, not {type(fit).__name__}."
-        )
+    require(fit, Fit, "bayesian_mds")
 
 
 def checked_level(level: Any) -> float:
-    level = positive_number("level", level)
-    if level >= 1:
-        raise ValueError(f"level must be between 0 and 1, such as 0.95, not {level:g}.")
-    return level
+    tails(level)
+    return float(level)
 
 
-def checked_dim(dim: Any, n_dims: int) -> int:
-    dim = whole_number("A dimension", dim, 0)
-    if dim >= n_dims:
-        raise ValueError(
-            f"Dimensions count from 0, and this fit has {n_dims}, so there is no dimension {dim}."
-        )
-    return dim
+def axis_of(dim: Any, n_dims: int) -> int:
+    """The column that holds a dimension. Dimensions count from 1, as their names do."""
+    dim = whole_number("A dimension", dim, 1)
+    if dim > n_dims:
+        raise ValueError(f"There is no dimension {dim}: this fit has {n_dims}.")
+    return dim - 1
 
 
 def named_objects(choice: Any, labels: Sequence[str]) -> dict[int, str] | None:

@@ -72,7 +72,7 @@ def _density(standard: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     ]
     inside = np.abs(standard).max(axis=1) < REACH
     counts = sum(np.bincount(at.ravel(), (w * inside).ravel(), n * size**2) for at, w in corners)
-    bandwidth = 0.9 * n_draws ** (-1 / 6)  # just under Scott's rule, which blurs arcs
+    bandwidth = n_draws ** (-1 / 6)  # Scott's rule
     kernel = np.exp(-0.5 * ((GRID[:, None] - GRID) / bandwidth) ** 2)
     density = kernel @ np.reshape(counts, (n, size, size)) @ kernel
     at_draws = sum(density.ravel()[at] * w for at, w in corners)

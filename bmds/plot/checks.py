@@ -1,0 +1,92 @@
+"""Plots that check an analysis: whether the chains agree, and how many dimensions to keep."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+
+from bmds.data.checks import one_of
+from bmds.data.labels import find
+from bmds.plot.canvas import BLUE, PALETTE, RED, add_headroom, add_legend, prepare
+from bmds.plot.options import require, require_fit
+from bmds.posterior.diagnostics import by_chain
+from bmds.posterior.fit import Fit
+from bmds.sampling.mixing import mixing
+
+if TYPE_CHECKING:
+    from bmds.dimensions import DimensionChoice
+
+
+def traces(fit: Fit, ax: Axes | None = None, *, of: Any = "worst") -> Axes:
+    """Draw one quantity through each chain, with its R-hat and effective sample size.
+
+    `of` is "sigma", "sse", a pair of objects for their distance, or "worst" for the monitored
+    quantity on which the chains agree least.
+    """
+    require_fit(fit)
+    name, values = _quantity(fit, of)
+    chains = by_chain(values, fit.chains)
+    ax = prepare(ax, "Draw", name, height=3.6)
+    ax.yaxis.label.set_fontsize("small")
+    entries: list[tuple[Artist, str]] = []
+    for at, chain in enumerate(chains):
+        color = PALETTE[at % len(PALETTE)]
+        (line,) = ax.plot(np.arange(len(chain)) + 1, chain, color=color, linewidth=0.6, alpha=0.85)
+        entries.append((line, f"Chain {at + 1}"))
+    ax.margins(x=0)
+    ax.locator_params(axis="x", integer=True)
+    add_headroom(ax, add_legend(ax, entries if len(entries) <= len(PALETTE) else []))
+    figures = mixing(chains[None])
+    if not np.isnan(figures.r_hat[0]):
+        verdict = f"R-hat {figures.r_hat[0]:.2f}, effective sample size {figures.ess_bulk[0]:,.0f}"
+        ax.set_title(verdict, loc="right", fontsize="small")
+    return ax
+
+
+def _quantity(fit: Fit, of: Any) -> tuple[str, np.ndarray]:
+    whole = {"sse": ("SSE", fit.sse_draws), "sigma": ("Sigma", fit.tau_draws**-0.5)}
+    labels = fit.labels
+    if isinstance(of, str):
+        if one_of("of", of, ("worst", "sigma", "sse")) in whole:
+            return whole[of]
+        pairs, cells = fit.diagnostics.pairs, fit.diagnostics.cells
+        worst = int(np.nan_to_num(fit.diagnostics.mixing.r_hat).argmax()) - len(pairs)
+        if worst >= len(cells):
+            return list(whole.values())[worst - len(cells)]
+        if worst >= 0:
+            i, axis = cells[worst]
+            return f"{labels[i]}\non dimension {axis + 1}", fit.draws[:, i, axis]
+        of = pairs[worst]
+    if np.shape(of) != (2,):
+        raise ValueError(f"of must be 'worst', 'sigma', 'sse' or a pair of objects, not {of!r}.")
+    i, j = (find(labels, key) for key in of)
+    return f"Distance from {labels[i]}\nto {labels[j]}", fit.distances(i, j)
+
+
+def dimensions(choice: "DimensionChoice", ax: Axes | None = None) -> Axes:
+    """Plot the held-out score of each number of dimensions, and ring the one chosen.
+
+    The bars are those of the rule: a number is clearly worse if its bar stops short of the
+    highest score.
+    """
+    from bmds.dimensions import CLEARLY_WORSE, DimensionChoice
+
+    require(choice, DimensionChoice, "choose_dims")
+    table, best = choice.table, choice.best
+    dims, scores = table.index.to_numpy(), table["score"].to_numpy()
+    reach = CLEARLY_WORSE * table["shortfall_se"].to_numpy()
+    ax = prepare(ax, "Number of dimensions", "Held-out log density per pair", height=3.6)
+    highest = ax.axhline(scores.max(), color="0.6", linewidth=0.7, linestyle="--")
+    ax.plot(dims, scores, color=BLUE, marker="o", markersize=4, linewidth=1)
+    bars = ax.vlines(dims, scores - reach, scores + reach, color=BLUE, linewidth=2.5, alpha=0.4)
+    (ring,) = ax.plot(best, table["score"][best], "o", ms=11, color=RED, fillstyle="none")
+    ax.set_xticks(dims)
+    ax.margins(0.08)
+    entries = [
+        (ring, f"Chosen: {best}"),
+        (highest, "Highest score"),
+        (bars, f"±{CLEARLY_WORSE:g} SE of the gap to it"),
+    ]
+    add_headroom(ax, add_legend(ax, entries))
+    return ax
