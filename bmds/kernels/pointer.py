@@ -17,10 +17,6 @@ class PointerType(types.Type):
         self.target = target
         super().__init__(f"Pointer({target})")
 
-    @property
-    def mangling_args(self) -> tuple[str, tuple[Any, ...]]:
-        return "Pointer", ()  # short symbols; Numba numbers each compiled function anyway
-
 
 @register_model(PointerType)
 class _PointerModel(models.PrimitiveModel):

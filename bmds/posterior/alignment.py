@@ -19,7 +19,7 @@ def best_turns(products: np.ndarray) -> np.ndarray:
     return np.moveaxis(np.array([[cos, sin], [-sign * sin, sign * cos]]), (0, 1), (-2, -1))
 
 
-def align(x: np.ndarray, anchors: slice = slice(None)) -> np.ndarray:
+def align(x: np.ndarray, anchors: slice | np.ndarray = slice(None)) -> np.ndarray:
     """Match every draw to the mean of the matched draws, in the canonical orientation.
 
     `x` is (draws, n_dims, n) and is centred in place; the result is (draws, n, n_dims). Only the

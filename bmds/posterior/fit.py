@@ -109,7 +109,9 @@ class Fit:
     def two_positions(self) -> list[str]:
         """The objects with two separate likely positions, whose mean lies between them."""
         labels = self.model.observations.labels
-        return [labels[i] for i in np.flatnonzero(has_two_positions(self.draws))]
+        return [
+            labels[i] for i in np.flatnonzero(has_two_positions(self.draws, self.model.constrained))
+        ]
 
     @cached_property
     def residual_sd(self) -> float:

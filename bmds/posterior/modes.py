@@ -2,13 +2,22 @@
 
 import numpy as np
 
+from bmds.posterior.alignment import align
+
+# In a small map, one object that changes place jolts the alignment of all the others. Such maps
+# are first aligned again, on their steadier objects.
+MOST_REALIGNED = 200
 N_BINS = 20
 SMALLEST_SHARE = 0.1  # of the draws, in the lesser place
 DEEPEST_VALLEY = 0.3  # density between the places, over the lesser peak
 
 
-def has_two_positions(draws: np.ndarray) -> np.ndarray:
+def has_two_positions(draws: np.ndarray, pinned: bool = False) -> np.ndarray:
     """For each object, whether its draws show two peaks along their longest axis."""
+    n, n_dims = draws.shape[1:]
+    if not pinned and n <= MOST_REALIGNED:
+        steadiest = np.argsort(draws.var(axis=0).sum(axis=1))[: max(3 * n // 4, n_dims + 1)]
+        draws = align(draws.swapaxes(1, 2).copy(), steadiest)
     step = max(1, 2**20 // len(draws))
     return np.concatenate(
         [_two_peaks(draws[:, at : at + step]) for at in range(0, draws.shape[1], step)]

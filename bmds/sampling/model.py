@@ -78,6 +78,9 @@ def automatic_prior_sd(observations: Observations, n_dims: int) -> float:
     blown-up, shapeless map outweighs the fit, the sooner the fewer pairs there are to resist.
     """
     size = root_mean_square(observations) / math.sqrt(2 * n_dims)
-    pairs_per_coordinate = observations.n_pairs / ((observations.n_objects - 1) * n_dims)
-    widest = math.exp(min(max(2.2 * pairs_per_coordinate - 1, 0.0), math.log(1000)))
+    n = observations.n_objects
+    # Pairs per coordinate. The constants keep simulated and real maps of 6 to 20 objects within
+    # 30% of their data's size: the prior may be 1.3 sizes wide at n = 6, and 27 at n = 8.
+    support = min(observations.n_pairs / ((n - 1) * n_dims), n / 4)
+    widest = math.exp(min(max(6 * (support - 1.45), 0.0), math.log(1000)))
     return min(max(PUBLISHED_PRIOR_SD, size), widest * size)

@@ -48,6 +48,16 @@ print(len(advance.stats.cache_hits), len(advance.stats.cache_misses), "pandas" i
     assert python(code) == "1 0 False"
 
 
+@pytest.mark.slow
+def test_both_precisions_work_when_compiled_in_different_processes(tmp_path):
+    """Their symbols must differ, or the later one links to the earlier one's code."""
+    code = "import bmds; fit = bmds.bayesian_mds; D = [1, 1.2, 1.5]; print(fit(D).tau)"
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    python(code, env=env)
+    taus = python(code + "; print(fit(D, tau_max=1e4).tau)", env=env).split()
+    assert 0 < float(taus[0]) < 10 < float(taus[1]) < 1e4
+
+
 def test_an_edit_to_another_kernel_file_refreshes_the_cache(copy):
     assert [python(SMALL_KERNEL, cwd=copy) for _ in range(2)] == ["0", "1"]
     with open(copy / "bmds/kernels/lanes.py", "a") as file:

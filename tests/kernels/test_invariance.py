@@ -112,7 +112,9 @@ def run(action, model, x, tau, move="slice", times=12, prior_factor=1.0):
     status = np.zeros(len(x), STATUS)
     status["tau"] = tau
     for word in ("a", "b", "c"):
-        status["stream"][word] = np.random.default_rng(ord(word)).integers(2**64, None, len(x), "u8")
+        status["stream"][word] = np.random.default_rng(ord(word)).integers(
+            2**64, None, len(x), "u8"
+        )
     chain = Chain(x.astype(np.float32), status, np.full((len(x), N), 0.3))
     replicas = working_copy(chain, target, len(menu))
     apply(action, target, jumps, replicas, times)
@@ -154,7 +156,9 @@ def test_move_keeps_the_posterior_and_a_broken_one_does_not(move, n_dims, varian
     assert np.mean(abs(after - x).max(axis=(1, 2)) > 1e-3) > 0.3
     assert np.all((after >= model.bounds[0] - 1e-7) & (after <= model.bounds[1] + 1e-7))
     assert not shifted(x, after)
-    np.testing.assert_allclose(status["misfit"], run(JUMP, model, after, TAU, times=0)[1]["misfit"], atol=0.01)
+    np.testing.assert_allclose(
+        status["misfit"], run(JUMP, model, after, TAU, times=0)[1]["misfit"], atol=0.01
+    )
     assert shifted(x, run(action, model, x, TAU / 4, move)[0])
 
 

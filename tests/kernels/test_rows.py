@@ -58,7 +58,11 @@ def test_float32_decides_moves_within_a_hundredth_at_its_limits(noise, tau):
 
 @pytest.mark.parametrize(
     ("partners", "sigma", "tau_max"),
-    [(layout.SINGLE_LONGEST_ROW + 1, 0.3, 10), (100, 0.3, layout.SINGLE_MOST_TAU + 1), (100, 5, 10)],
+    [
+        (layout.SINGLE_LONGEST_ROW + 1, 0.3, 10),
+        (100, 0.3, layout.SINGLE_MOST_TAU + 1),
+        (100, 5, 10),
+    ],
     ids=["long rows", "high tau", "wide range"],
 )
 def test_float64_takes_over_beyond_them(partners, sigma, tau_max):

@@ -26,4 +26,6 @@ def test_a_map_is_moved_rigidly_onto_its_pins():
     truth = rng.normal(size=(12, 2)) + 5
     lower, upper = np.full((12, 2), -np.inf), np.full((12, 2), np.inf)
     lower[:3] = upper[:3] = truth[:3]
-    np.testing.assert_allclose(place_within(truth[:, ::-1] - 9, lower, upper, rng), truth, atol=1e-6)
+    np.testing.assert_allclose(
+        place_within(truth[:, ::-1] - 9, lower, upper, rng), truth, atol=1e-6
+    )
