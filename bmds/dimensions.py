@@ -102,7 +102,13 @@ def choose_dims(
         seed=seed, effort=effort, threads=threads, executor=executor, progress=progress
     )
     light = Settings(
-        200, 50, seed=asked.seed, chains=2, effort=LIGHT_EFFORT * effort, threads=1, progress=False
+        n_samples=200,
+        burn_in=50,
+        seed=asked.seed,
+        chains=2,
+        effort=LIGHT_EFFORT * asked.effort,
+        threads=1,
+        progress=False,
     )
     if not isinstance(dims, Iterable):
         raise TypeError(f"dims must list the numbers to compare, like range(1, 6), not {dims!r}.")

@@ -14,6 +14,7 @@ from bmds.data.matrix import Labels, are_positions, as_numbers, as_numeric_table
 from bmds.data.memory import require_memory
 from bmds.data.observations import Observations
 from bmds.posterior.modes import has_two_positions
+from bmds.posterior.queries import position_table
 from bmds.sampling.crew import usable_cores
 from bmds.sampling.model import root_mean_square
 from bmds.sampling.newcomers import sample_newcomer
@@ -49,6 +50,10 @@ class Placement:
         """The objects with two separate likely positions, whose mean lies between them."""
         return [self.labels[i] for i in np.flatnonzero(has_two_positions(self.draws))]
 
+    def summary(self, level: float = 0.95) -> "pd.DataFrame":
+        """A row for each object, as in `Fit.summary`."""
+        return position_table(self.draws, self.labels, level)
+
     def __repr__(self) -> str:
         n_samples, count, n_dims = self.draws.shape
         return f"<Placement of {quoted(self.labels)}: {n_samples:,} draws, {count:,} by {n_dims}>"
@@ -80,13 +85,15 @@ def place(
     """
     settings = Settings(seed=seed, threads=threads)
     model, old = fit.model, fit.model.observations
-    rows, labels = _read_rows(new_rows, old.labels, "new_rows")
+    new_rows = _as_rows(new_rows, "new_rows")
+    rows, labels = _match_columns(new_rows, old.labels, "new_rows")
     require_memory(8 * len(rows) * fit.n_samples * model.n_dims, "the draws of the new objects")
     rounding = ROUNDING * root_mean_square(old)
     rows[np.abs(rows) <= rounding] = 0.0
     usable = np.isfinite(rows) & ((rows >= 0) if model.noise == "normal" else (rows > 0))
-    precisions = None if weights is None else _read_weights(weights, old.labels, labels, usable)
-    if precisions is not None:
+    precisions = None
+    if weights is not None:
+        precisions = _read_weights(weights, new_rows, old.labels, labels, usable)
         usable &= precisions > 0
     if hopeless := [labels[i] for i in np.flatnonzero(~(usable & (rows > 0)).any(axis=1))]:
         raise ValueError(
@@ -114,13 +121,16 @@ def place(
     return Placement(list(labels), draws)
 
 
-def _read_rows(table: Any, fitted: Labels, name: str) -> tuple[np.ndarray, Labels]:
-    """A fresh array with a column for each fitted object, and the labels of its rows."""
+def _as_rows(table: Any, name: str) -> Any:
+    """A DataFrame or an array, also from a single row."""
     if isinstance(table, getattr(sys.modules.get("pandas"), "Series", ())):
         series: pd.Series = table
-        table = series.to_frame("1" if series.name is None else series.name).T
-    elif not is_data_frame(table):
-        table = np.atleast_2d(as_numbers(table, name))
+        return series.to_frame("1" if series.name is None else series.name).T
+    return table if is_data_frame(table) else np.atleast_2d(as_numbers(table, name))
+
+
+def _match_columns(table: Any, fitted: Labels, name: str) -> tuple[np.ndarray, Labels]:
+    """A fresh array with a column for each fitted object, and the labels of its rows."""
     cells, labels, columns = as_numeric_table(table, name)
     position = {label: index for index, label in enumerate(fitted)}
     unknown = [label for label in columns if label not in position]
@@ -141,10 +151,15 @@ def _read_rows(table: Any, fitted: Labels, name: str) -> tuple[np.ndarray, Label
     return cells.copy(), labels
 
 
-def _read_weights(weights: Any, fitted: Labels, labels: Labels, usable: np.ndarray) -> np.ndarray:
-    cells, own_labels = _read_rows(weights, fitted, "weights")
-    if len(cells) != len(labels):
-        raise ValueError(f"weights has {len(cells):,} rows and new_rows {len(labels):,}.")
+def _read_weights(
+    weights: Any, new_rows: Any, fitted: Labels, labels: Labels, usable: np.ndarray
+) -> np.ndarray:
+    weights = _as_rows(weights, "weights")
+    if weights.shape != new_rows.shape:
+        raise ValueError(f"weights has shape {weights.shape} and new_rows {new_rows.shape}.")
+    if is_data_frame(new_rows) and not is_data_frame(weights):
+        weights = type(new_rows)(weights, new_rows.index, new_rows.columns)
+    cells, own_labels = _match_columns(weights, fitted, "weights")
     if is_data_frame(weights) and set(own_labels) == set(labels):
         position = {label: index for index, label in enumerate(own_labels)}
         cells = cells[[position[label] for label in labels]]

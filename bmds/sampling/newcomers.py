@@ -44,12 +44,18 @@ def sample_newcomer(
     best = np.argsort(misfits)[: N_BEACONS // 2]
     newcomer.beacons = sites[np.append(best, rng.choice(N_PILOTS, N_BEACONS - len(best), False))]
     reach = 2 * float(np.median(np.abs(sites - annealed)))
-    starts = sites[rng.integers(N_PILOTS, size=len(draws))]
-    return newcomer.move(np.arange(len(draws)), starts, reach=reach)[0]
+    # Annealing again lets it follow a map that is unlike those of the pilots.
+    every, starts = np.arange(len(draws)), sites[rng.integers(N_PILOTS, size=len(draws))]
+    starts, _ = newcomer.move(every, starts, heat=MELTED)
+    return newcomer.origins + newcomer.move(every, starts, reach=reach)[0]
 
 
 class _Newcomer:
-    """A small map of the partners, then the beacons, then the newcomer. In the data's units."""
+    """A small map of the partners, then the beacons, then the newcomer.
+
+    Its methods give places as offsets from `origins`, the centre of the nearest partners in each
+    draw, so that a site found in one draw carries over to the others.
+    """
 
     def __init__(
         self,
@@ -64,7 +70,9 @@ class _Newcomer:
         self._draws, self._partners, self._values, self._rng = draws, partners, values, rng
         # The prior is centred on the map, unless pins fix the frame.
         self._centre = np.zeros(model.n_dims) if model.constrained else draws[0].mean(axis=0)
-        self.beacons = np.tile(self._centre, (N_BEACONS, 1))
+        self._nearest = np.argsort(values)[:N_NEAREST]
+        self.origins = draws[:, partners[self._nearest]].mean(axis=1)
+        self.beacons = np.zeros((N_BEACONS, model.n_dims))
 
         own = len(partners) + N_BEACONS
         first, second = np.arange(len(partners), dtype=np.int32), np.full(len(partners), own)
@@ -79,10 +87,11 @@ class _Newcomer:
 
     def scatter(self, which: np.ndarray) -> np.ndarray:
         """Points at the observed distance from a near partner. Every site lies near such a ring."""
-        near = self._rng.choice(np.argsort(self._values)[:N_NEAREST], len(which))
+        near = self._rng.choice(self._nearest, len(which))
         directions = self._rng.normal(size=(len(which), len(self._centre)))
         directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-        return self._draws[which, self._partners[near]] + self._values[near, None] * directions
+        centres = self._draws[which, self._partners[near]] - self.origins[which]
+        return centres + self._values[near, None] * directions
 
     def move(
         self, which: np.ndarray, starts: np.ndarray, heat: float = 1.0, reach: float = 0.0
@@ -103,12 +112,12 @@ class _Newcomer:
             sweeps, rungs, cooling = (1, SWEEPS + 1), (0, len(chain.x)), heat ** (-1 / SWEEPS)
             advance(self._target, jumps, replicas, no_trace, sweeps, rungs, False, False, cooling)
             ends[block], misfits[block] = replicas.x[:, :, n - 1], replicas.status["misfit"]
-        return ends * self._unit + self._centre, misfits
+        return ends * self._unit + self._centre - self.origins[which], misfits
 
     def _chain(self, which: np.ndarray, starts: np.ndarray, heat: float) -> Chain:
         count = len(which)
-        beacons = np.broadcast_to(self.beacons, (count, *self.beacons.shape))
-        x = np.hstack([self._draws[np.ix_(which, self._partners)], beacons, starts[:, None]])
+        origins, old = self.origins[which, None], self._draws[np.ix_(which, self._partners)]
+        x = np.hstack([old, origins + self.beacons, origins + starts[:, None]])
         x = ((x - self._centre) / self._unit).astype(self._target.observed.dtype)
         status = np.zeros(count, STATUS)
         status["tau"] = heat * self._taus[which]
