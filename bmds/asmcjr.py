@@ -18,6 +18,7 @@ from bmds.data.observations import Observations
 from bmds.data.pins import free_motions, read_bounds, read_coordinates
 from bmds.data.prepare import observe
 from bmds.data.similarities import from_similarities
+from bmds.data.symmetry import SYMMETRIZE_CHOICES
 from bmds.posterior.fit import Fit
 from bmds.posterior.fitting import fit_model, warn_unless_converged
 from bmds.sampling.model import Model, build_model, root_mean_square
@@ -195,11 +196,19 @@ def pinned_model(
     lower, upper = read_bounds(observations, z, posStims, negStims)
     model = build_model(observations, lower.shape[1], prior_sd, tau_max)
     model = replace(model, lower=lower, upper=upper)
-    return _reach_the_pins(model) if prior_sd == "auto" else model
+    if prior_sd == "auto":
+        return _reach_the_pins(model)
+    if np.abs(_centre_of_pins(model)).max() > 3 * model.prior_sd:
+        warnings.warn(
+            f"The pins lie far outside the prior (mean 0, SD {model.prior_sd:g}), which will drag "
+            'the other objects away from them. Centre the pins, or use prior_sd="auto".',
+            stacklevel=3,
+        )
+    return model
 
 
 def _observe_similarities(data: Any, symmetrize: str | None) -> Observations:
-    one_of("symmetrize", symmetrize, (None, "mean", "upper", "lower"))
+    one_of("symmetrize", symmetrize, SYMMETRIZE_CHOICES)
     matrix, labels = as_labelled_matrix(data, "data")
     similar = np.where(np.isfinite(matrix), matrix, np.nan)
     diagonal = similar.diagonal()
@@ -224,11 +233,15 @@ def _observe_similarities(data: Any, symmetrize: str | None) -> Observations:
         raise ValueError(f"With D = max(data) - data: {error}") from None
 
 
+def _centre_of_pins(model: Model) -> np.ndarray:
+    lower, upper = model.bounds
+    pinned = lower == upper
+    return np.where(pinned, lower, 0).sum(axis=0) / np.maximum(pinned.sum(axis=0), 1)
+
+
 def _reach_the_pins(model: Model) -> Model:
     """Widen the prior, which is centred on the origin, until it covers the pins' centre."""
-    (lower, upper), observations = model.bounds, model.observations
-    pinned = lower == upper
-    centre = np.where(pinned, lower, 0).sum(axis=0) / np.maximum(pinned.sum(axis=0), 1)
+    centre, observations = _centre_of_pins(model), model.observations
     axis = int(np.abs(centre).argmax())
     reach = abs(float(centre[axis]))
     if reach <= model.prior_sd:
@@ -240,7 +253,7 @@ def _reach_the_pins(model: Model) -> Model:
         raise ValueError(
             f"The pins lie around {centre[axis]:g} in dimension {axis + 1}, too far from the "
             f"origin, where the prior is centred, for a map of size {size:.2g}. Subtract "
-            f"{centre[axis]:g} from that column of z, or choose prior_sd yourself."
+            f"{centre[axis]:g} from that column of z."
         )
     return replace(model, prior_sd=reach)
 

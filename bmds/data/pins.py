@@ -10,6 +10,8 @@ from bmds.data.labels import default_labels, find, quoted, unique_labels
 from bmds.data.matrix import Labels, are_positions, as_numbers, is_data_frame
 from bmds.data.observations import Observations
 
+LEAVE_BLANK = "Leave a free coordinate blank (NaN, or NA in R)."
+
 RANDOM_TURNS = 24  # from which to search for a second placement of the map
 NEWTON_STEPS = 12
 EXACT = 1e-6  # as a share of the map's size
@@ -25,6 +27,8 @@ def read_bounds(
     if n_dims >= len(labels):
         raise ValueError(f"z must have fewer columns than the {len(labels)} objects, not {n_dims}.")
     _require_apart(pins, observations)
+    if not np.isnan(pins).any():
+        raise ValueError(f"z pins every coordinate, so there is no map to estimate. {LEAVE_BLANK}")
     lower, upper = np.where(np.isnan(pins), -np.inf, pins), np.where(np.isnan(pins), np.inf, pins)
 
     above = _signed_cells("posStims", positive, labels, n_dims)
@@ -57,7 +61,7 @@ def read_coordinates(table: Any, name: str, labels: Labels) -> np.ndarray:
             f"each dimension, but its shape is {cells.shape}."
         )
     if np.isinf(cells).any():
-        raise ValueError(f"{name} must be finite. Leave a free coordinate blank (NaN, or NA in R).")
+        raise ValueError(f"{name} must be finite. {LEAVE_BLANK}")
     if is_data_frame(table):
         cells = cells[_row_order(unique_labels(table.index), labels, name)]
     return cells.reshape(len(labels), -1)
@@ -84,7 +88,7 @@ def _require_apart(pins: np.ndarray, observations: Observations) -> None:
         one, other = observations.labels[first[pair]], observations.labels[second[pair]]
         raise ValueError(
             f"z pins {one!r} and {other!r} at the same point, but their dissimilarity is above "
-            "zero. Leave a free coordinate blank (NaN, or NA in R)."
+            f"zero. {LEAVE_BLANK}"
         )
 
 

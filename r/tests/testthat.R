@@ -1,0 +1,4 @@
+library(testthat)
+library(bmds)
+
+test_check("bmds")
