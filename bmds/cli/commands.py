@@ -142,11 +142,12 @@ def place(saved_fit: Path, file: Path, out: Path | None, overwrite: bool, **opti
     objects. Its cells are dissimilarities on the scale that was fitted, never similarities. DIR
     receives placed.csv.
     """
+    from bmds.cli.inputs import read_rows
     from bmds.cli.outputs import Folder
     from bmds.posterior.queries import position_table
 
-    fitted, rows = bmds.load(saved_fit), bmds.read_table(file, **given(options, READER))
-    weights = options["weights"] and bmds.read_table(options["weights"], **given(options, READER))
+    fitted, rows = bmds.load(saved_fit), read_rows(file, options)
+    weights = options["weights"] and read_rows(options["weights"], options)
     folder = out and Folder(out, ["placed.csv"], overwrite)
     placed = fitted.place(rows, weights=weights, seed=options["seed"])
     table = position_table(placed.draws, placed.labels, 0.95)

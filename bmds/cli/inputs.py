@@ -11,7 +11,7 @@ import pandas as pd
 
 import bmds
 from bmds.cli.options import READER, given
-from bmds.data.labels import find
+from bmds.data.labels import default_labels, find
 from bmds.data.matrix import as_labelled_matrix
 from bmds.data.observations import Observations
 from bmds.data.prepare import observe
@@ -35,6 +35,8 @@ def read_observations(file: Path, options: dict[str, Any]) -> Observations:
         weights = bmds.shared_votes(votes, **sides)
     elif weights is not None:
         weights = bmds.read_dissimilarities(weights, **given(options, ["decimal", "encoding"]))
+    D = _named(D, [0, 1])
+    weights = _named(weights, [0, 1], getattr(D, "index", ()))
     if options["similarities"]:
         D = _convert(_square(D, "--similarities"), options["conversion"], options["maximum"])
     if options["exclude"]:
@@ -80,10 +82,23 @@ def _without(table: Any, excluded: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame(matrix[np.ix_(kept, kept)], names, names)
 
 
+def _named(table: Any, axes: Sequence[int], labels: Sequence[str] = ()) -> Any:
+    """Name what the file leaves unnamed: by `labels`, or from 1 as a spreadsheet would."""
+    for axis in axes if isinstance(table, pd.DataFrame) else ():
+        if isinstance(table.axes[axis], pd.RangeIndex):
+            count = table.shape[axis]
+            names = labels if len(labels) == count else default_labels(count)
+            table = table.set_axis(list(names), axis=axis)
+    return table
+
+
+def read_rows(file: Path, options: dict[str, Any]) -> pd.DataFrame:
+    return _named(bmds.read_table(file, **given(options, READER)), [0])
+
+
 def read_ratings(file: Path, excluded: Sequence[str], options: dict[str, Any]) -> pd.DataFrame:
-    table = bmds.read_table(file, **given(options, READER))
-    names = list(map(str, table.columns)) if table.columns.dtype.kind == "O" else None
-    names = names or [str(k + 1) for k in range(table.shape[1])]
+    table = _named(read_rows(file, options), [1])
+    names = list(table.columns)
     return table.drop(columns=table.columns[[find(names, name) for name in excluded]])
 
 

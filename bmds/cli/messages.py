@@ -13,7 +13,7 @@ INTERRUPTED = 130  # what shells report for Ctrl-C
 _MENTION = re.compile(
     r"""(?<!\w) ('[^']*' | "[^"]*")                 # a user's own text, to be left alone
     | (?<![\w./-]) (?:
-        bmds\.from_(?P<source>\w+)
+        bmds\.(?:from|read)_(?P<source>\w+)
         | (?P<name>\w+) = (?P<value> '[^']*' | "[^"]*" | \([^)]*\) | (?:[\w.+-]*\w)? )
         | (?P<bare> [a-z]+ (?:_[a-z]+|[A-Z][a-z]+)+ ) (?![\w/]|\.\w)
     )""",

@@ -52,7 +52,8 @@ def read_long(
     elif len(names) != 3:
         raise ValueError(
             f"it has {len(cells.text)} rows and {len(names)} columns, so it is not a square "
-            "matrix. If it lists pairs, name their columns with columns=(first, second, value)"
+            "matrix. If it lists pairs, name their columns with columns=(first, second, value). "
+            "If it holds roll calls, use bmds.read_votes"
         )
     else:
         worded = [mostly_text(column) for column in cells.text[1:].T]

@@ -220,5 +220,5 @@ def _not_square(body: Cells, start: int) -> ValueError:
     return ValueError(
         f"it has {n} rows and {width - start} columns of data, so it is not a square matrix "
         f"or a triangle.{hint} Look for a missing, extra or repeated row or column. If it lists "
-        "pairs, pass layout='long'"
+        "pairs, pass layout='long'. If it holds roll calls, use bmds.read_votes"
     )

@@ -109,6 +109,7 @@ def test_unquoted_names_with_spaces(read):
         [".-", "-", ".", "..."],
         ["$x$", "=A1", "<b>", 'a, "b"'],
         ["Zürich", "São Paulo", "Besançon", "Köln"],
+        ["Zürich", "€", "C", "D"],
         ["1", "2", "3", "4"],
         ["A", "A", "B", "C"],
     ],

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bmds.data.files import read_table, read_votes
+from bmds.data.files import read_column, read_table, read_votes
 from bmds.data.votes import from_votes
 
 
@@ -59,3 +59,13 @@ def test_label_column(saved):
 def test_votes(saved, text):
     rates = from_votes(read_votes(saved(text)), min_shared=1)
     np.testing.assert_allclose(rates, [[0, 1 / 3], [1 / 3, 0]])
+
+
+def test_a_column_is_looked_up_by_label(saved):
+    path = saved("congress,icpsr,party\n1,7,D\n1,8,R\n2,8,R\n1,9,D\n2,9,R\n")
+    assert read_column(path, "party", [8, "7"]) == ["R", "D"]
+    with pytest.raises(ValueError, match="no row for '6'"):
+        read_column(path, "party", [6, 7])
+    with pytest.raises(ValueError, match="more than one party for '9'"):
+        read_column(path, "party", [7, 9])
+    assert read_column(saved("who,party\nA,D\nA,R\n"), "party", ["A", "A (2)"]) == ["D", "R"]
