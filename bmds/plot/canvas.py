@@ -34,7 +34,7 @@ def prepare(ax: Axes | None, x_label: str, y_label: str, height: float = 4.2) ->
 
 
 def size_in_points(ax: Axes) -> np.ndarray:
-    return 72 * ax.bbox.size / ax.figure.dpi
+    return 72 * np.array(ax.bbox.size) / ax.figure.dpi
 
 
 def add_legend(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> float:

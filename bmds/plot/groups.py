@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 
@@ -17,6 +18,7 @@ MARKERS = "os^DvPX<"
 MOST_GROUPS = len(PALETTE) * len(MARKERS)  # the two counts share no factor, so no pair repeats
 # Readers of American politics would misread any other colours.
 US_PARTIES = (("D", "R"), ("Dem", "Rep"), ("Democrat", "Republican"), ("Democratic", "Republican"))
+PARTY_RED = "#CC3311"
 
 
 class Group(NamedTuple):
@@ -70,8 +72,8 @@ def draw_points(
     ax: Axes, points: np.ndarray, groups: Sequence[Group], **style: Any
 ) -> list[tuple[Artist, str]]:
     """Draw small groups over large ones, and return the legend's entries."""
-    defaults = {"s": marker_area(len(points)), "edgecolors": "white", "linewidths": 0.3}
-    style = defaults | {"zorder": 3} | style
+    defaults: dict[str, Any] = {"s": marker_area(len(points)), "edgecolors": "white"}
+    style = defaults | {"linewidths": 0.3, "zorder": 3} | style
     for group in sorted(groups, key=lambda group: -len(group.members)):
         x, y = points[group.members].T
         ax.scatter(x, y, color=group.color, marker=group.marker, **style)
@@ -80,6 +82,20 @@ def draw_points(
         for group in groups
         if group.name is not None
     ]
+
+
+def draw_other_places(
+    ax: Axes, points: np.ndarray, colors: np.ndarray, owners: np.ndarray, places: np.ndarray
+) -> list[tuple[Artist, str]]:
+    """Tie each of the `places` to its owner's point, and return the legend's entry."""
+    if not len(owners):
+        return []
+    ties, shades = list(np.stack([points[owners], places], axis=1)), list(colors[owners])
+    ax.add_collection(LineCollection(ties, colors=shades, linewidths=0.5, linestyles=":"))
+    (x, y), area = places.T, 0.7 * marker_area(len(points))
+    ax.scatter(x, y, area, facecolors="white", edgecolors=shades, lw=0.5, zorder=2)
+    key = Line2D([], [], color=GREY, ls=":", lw=0.7, marker="o", ms=3.5, markerfacecolor="white")
+    return [(key, "Another likely place")]
 
 
 def _in_order(groups: Any, labels: Sequence[str], kept: np.ndarray | None) -> Any:
@@ -110,9 +126,10 @@ def _colors(names: list[str], asked: Mapping[Any, Any] | None) -> list[Any]:
     given = {str(name): color for name, color in (asked or {}).items()}
     if given and given.keys().isdisjoint(names):
         raise ValueError(f"colors names none of the groups, which are {quoted(names)}.")
+    taken = {to_rgba(color) for color in given.values()}
     for left, right in US_PARTIES:
         if left in names and right in names and len(names) <= 4:
-            given = {left: BLUE, right: RED} | given
-    taken = {to_rgba(color) for color in given.values()}
+            given = {left: BLUE, right: PARTY_RED} | given
+            taken |= {to_rgba(BLUE), to_rgba(RED)}
     free = cycle([color for color in PALETTE if to_rgba(color) not in taken] or PALETTE)
     return [given[name] if name in given else next(free) for name in names]

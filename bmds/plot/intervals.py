@@ -19,8 +19,8 @@ from bmds.plot.canvas import (
     prepare,
     size_in_points,
 )
-from bmds.plot.groups import Group, draw_points, object_colors, split
-from bmds.plot.labels import MOST_AUTOMATIC, Labels, notable
+from bmds.plot.groups import Group, draw_other_places, draw_points, object_colors, split
+from bmds.plot.labels import add_names
 from bmds.plot.options import axis_of, checked_level, named_objects, require_fit
 from bmds.posterior.fit import Fit
 from bmds.posterior.modes import has_two_positions
@@ -56,7 +56,6 @@ def ranks(
     centres, owners, ends = credible_intervals(fit.draws[:, :, axis], level or 0.95)
     n, order = len(centres), np.argsort(centres, kind="stable")
     points = np.column_stack([centres, np.argsort(order) + 1])
-    rows = points[owners, 1]
 
     height = min(9.5, 1.2 + 0.2 * n) if n <= MOST_ROWS else 6.5
     ax = prepare(ax, f"Dimension {axis + 1}", "Rank", height)
@@ -64,8 +63,7 @@ def ranks(
     entries = draw_points(ax, points, members, linewidths=0)
     if level is not None:
         width = float(np.clip(row_height / 6, 0.3, 1.4))
-        ax.hlines(rows, *ends, colors=object_colors(members)[owners], linewidths=width, alpha=0.6)
-        entries.append((Line2D([], [], color=GREY, lw=1), f"{percent(level)} credible interval"))
+        entries += _draw_intervals(ax, points, owners, ends, object_colors(members), width, level)
     ax.set_ylim(0.4 - 0.015 * n, n + 0.6 + 0.015 * n)
     add_headroom(ax, add_legend(ax, entries))
 
@@ -79,12 +77,9 @@ def ranks(
         ax.grid(axis="y", color="0.92", linewidth=0.5)
         ax.set_axisbelow(True)
         return ax
-    spaced = notable(points / [np.ptp(centres) or 1, n], names)
     ax.margins(x=0.12)
     ax.locator_params(axis="y", integer=True)
-    Labels(
-        ax, points, spaced if named is None else named, _along(ends, rows), optional=named is None
-    )
+    add_names(ax, points, names, named, _along(ends, points[owners, 1]))
     return ax
 
 
@@ -109,15 +104,30 @@ def unfolded_line(
         entries.append((ax.stairs(counts, edges, fill=True, **style), str(group.name)))
     rows = np.argsort(np.argsort(centres)) + 1
     points = np.column_stack([centres, tallest * (1 + rows / len(rows))])
-    entries += draw_points(ax, points, [Group("Stimuli", np.arange(len(rows)), INK, "D")], s=16)
+    stimuli = [Group("Stimuli", np.arange(len(rows)), INK, "D")]
+    entries += draw_points(ax, points, stimuli, s=16)
     if level is not None:
-        lines = ax.hlines(points[owners, 1], *ends, colors=INK, linewidths=0.9)
-        entries.append((lines, f"{percent(level)} credible interval"))
+        entries += _draw_intervals(ax, points, owners, ends, object_colors(stimuli), 1, level)
     ax.set_yticks([tick for tick in ax.get_yticks() if 0 <= tick <= tallest])
     add_headroom(ax, add_legend(ax, entries))
-    names = dict(enumerate(result.stimulus_labels)) if named is None else named
-    Labels(ax, points, names, _along(ends, points[owners, 1]), optional=len(names) > MOST_AUTOMATIC)
+    add_names(ax, points, result.stimulus_labels, named, _along(ends, points[owners, 1]))
     return ax
+
+
+def _draw_intervals(
+    ax: Axes,
+    points: np.ndarray,
+    owners: np.ndarray,
+    ends: np.ndarray,
+    colors: np.ndarray,
+    width: float,
+    level: float,
+) -> list[tuple[Artist, str]]:
+    rows, second = points[owners, 1], slice(len(points), None)
+    ax.hlines(rows, ends[0], ends[1], list(colors[owners]), linewidths=width, alpha=0.6)
+    places = np.column_stack([ends.mean(axis=0), rows])[second]
+    key = Line2D([], [], color=GREY, lw=1), f"{percent(level)} credible interval"
+    return [key, *draw_other_places(ax, points, colors, owners[second], places)]
 
 
 def _along(ends: np.ndarray, heights: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from matplotlib.transforms import IdentityTransform
 
 from bmds.plot.canvas import INK, PLAIN_TEXT
 
-MOST_AUTOMATIC = 36  # up to this many objects are all named
+CROWD = 60  # with more objects than this, only some are named
 NAMED_IN_A_CROWD = 24
 # Lengths are in points. A name beyond the first gap is tied to its object by a line.
 GAPS = np.array([3.5, 10, 17, 26, 38, 54, 75])
@@ -20,26 +20,44 @@ ANGLES = np.radians([0, 180, 90, 270, 35, 145, 325, 215, 65, 115, 295, 245, 15, 
 DIRECTIONS = np.tile(np.column_stack([np.cos(ANGLES), np.sin(ANGLES)]), (len(GAPS), 1))
 REACHES = np.repeat(GAPS, len(ANGLES))
 ALONG_A_LINE = np.linspace(0.15, 0.95, 12)[:, None]
-COLLISION = 1000.0  # the cost of covering a name or leaving the plot, in points of line
+# A place costs the length of its line, plus these for what it spoils.
+COLLISION = 1000.0  # covering a name or leaving the plot
+CLUTTER = 100.0  # covering a point or crossing a line
+TIDY = 36.0  # the most that a name chosen from a crowd may cost
 
 
-def notable(points: np.ndarray, labels: Sequence[str]) -> dict[int, str]:
-    """Every object, or in a crowd those at the edges, those apart, and a spread of the rest."""
-    if len(points) <= MOST_AUTOMATIC:
-        return dict(enumerate(labels))
+def add_names(
+    ax: Axes,
+    points: np.ndarray,
+    labels: Sequence[str],
+    named: dict[int, str] | None,
+    obstacles: np.ndarray | None = None,
+    **style: Any,
+) -> None:
+    """Objects that the user singled out are always named, and others where there is room."""
+    most_cost = np.inf if named and len(named) < len(points) else COLLISION
+    if named is None and len(points) > CROWD:
+        extent = np.ptp(points, axis=0)
+        on_page = points if ax.get_aspect() == 1 else points / np.where(extent > 0, extent, 1)
+        named, most_cost = {i: labels[i] for i in notable(on_page)}, TIDY
+    names = dict(enumerate(labels)) if named is None else named
+    Labels(ax, points, names, points if obstacles is None else obstacles, most_cost, **style)
+
+
+def notable(points: np.ndarray) -> list[int]:
+    """The objects at the edges, then again and again the one furthest from those chosen."""
     chosen = [*points.argmin(axis=0), *points.argmax(axis=0)]
     nearest = np.linalg.norm(points[:, None] - points[chosen], axis=2).min(axis=1)
     while len(chosen) < NAMED_IN_A_CROWD:
         chosen.append(nearest.argmax())
         nearest = np.minimum(nearest, np.linalg.norm(points - points[chosen[-1]], axis=1))
-    return {int(i): labels[i] for i in chosen}
+    return [int(i) for i in chosen]
 
 
 class Labels(Artist):
     """Arranges names each time the figure is drawn, so they survive resizing and zooming.
 
-    `obstacles` are the points to keep clear. If the names are `optional`, one that finds no free
-    place is left out; otherwise it takes the least bad place.
+    `obstacles` are the points to keep clear. A name whose best place costs `most_cost` is left out.
     """
 
     zorder = 2.5  # under the markers, and before the names themselves are drawn
@@ -50,11 +68,11 @@ class Labels(Artist):
         points: np.ndarray,
         names: dict[int, str],
         obstacles: np.ndarray,
-        optional: bool,
+        most_cost: float,
         **style: Any,
     ) -> None:
         super().__init__()
-        self.ax, self.obstacles, self.optional = ax, obstacles, optional
+        self.ax, self.obstacles, self.most_cost = ax, obstacles, most_cost
         self.anchors = points[list(names)]
         style = {"fontsize": 8.5 if len(names) <= 15 else 7, "color": INK} | style | PLAIN_TEXT
         style |= {"ha": "center", "va": "center", "zorder": 5, "in_layout": False}
@@ -81,8 +99,8 @@ class Labels(Artist):
             if not _within(anchor, frame):
                 continue  # matplotlib hides the names of points out of view
             size = text.get_window_extent(renderer).size / pixels
-            centre, end, free = page.best_place(anchor, size)
-            if self.optional and not free:
+            centre, end, cost = page.best_place(anchor, size)
+            if cost >= self.most_cost:
                 text.set_visible(False)
                 continue
             text.xyann = tuple(centre - anchor)
@@ -104,8 +122,8 @@ class Page:
 
     def best_place(
         self, anchor: np.ndarray, size: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, bool]:
-        """The name's centre, the end of its line, and whether it is clear of everything."""
+    ) -> tuple[np.ndarray, np.ndarray, float]:
+        """The name's centre, the end of its line, and the cost."""
         ends = anchor + REACHES[:, None] * DIRECTIONS
         centres = ends + size / 2 * (2 * DIRECTIONS).clip(-1, 1)
         boxes = _box(centres, size)
@@ -120,9 +138,9 @@ class Page:
         # A name with no line must not seem to belong to a neighbour.
         rivals = _within(near, _box(centres, size + 4 * CLEARANCE)[:, None]).sum(axis=1)
         cost = REACHES + 4 * (rivals - (GAPS[0] == REACHES)).clip(0, 3)
-        cost += COLLISION * (collisions + 0.1 * crossed + 0.1 * covered.clip(0, 5))
+        cost += COLLISION * collisions + CLUTTER * (crossed + covered.clip(0, 5))
         best = cost.argmin()
-        return centres[best], ends[best], collisions[best] + covered[best] + crossed[best] == 0
+        return centres[best], ends[best], cost[best]
 
     def take(
         self, anchor: np.ndarray, centre: np.ndarray, end: np.ndarray, size: np.ndarray

@@ -11,15 +11,17 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch
 
 from bmds.plot.canvas import GREY, INK, PALETTE, add_legend, percent, prepare, size_in_points
-from bmds.plot.groups import Group, draw_points, object_colors, split
+from bmds.plot.groups import Group, draw_other_places, draw_points, object_colors, split
 from bmds.plot.intervals import ranks, unfolded_line
-from bmds.plot.labels import MOST_AUTOMATIC, Labels, notable
+from bmds.plot.labels import add_names
 from bmds.plot.options import axis_of, checked_level, named_objects, require, require_fit
 from bmds.plot.regions import Region, credible_regions
 from bmds.posterior.fit import Fit
 
 if TYPE_CHECKING:
     from bmds.unfolding import Unfolding
+
+FEW = 36  # objects whose regions can be followed one by one
 
 
 def map(
@@ -44,8 +46,8 @@ def map(
     colors : dict, optional
         From group to colour.
     labels : "auto", bool, list or dict
-        "auto" names all objects of a small map, and the outlying ones of a crowded map. A list
-        names those objects, and a dict also gives the text for each.
+        "auto" names all objects of a small map, and the outlying ones of a crowded map. True
+        names all that fit. A list names those objects, and a dict also gives the text for each.
     level : float or None
         The share of an object's draws that its region holds. None draws no regions.
     dims : two ints, optional
@@ -59,17 +61,18 @@ def map(
     named = named_objects(labels, fit.labels)
     members = split(groups, fit.labels, colors)
     points, regions = _locate(fit.draws[:, :, plane], level)
-    if groups is None and len(points) <= MOST_AUTOMATIC:
+    for region, lower, upper in zip(regions, *fit.model.bounds, strict=False):
+        region.outline.vertices = region.vertices.clip(lower[plane], upper[plane])
+    if groups is None and len(points) <= FEW:
         members = _tell_neighbours_apart(points)
 
-    shown = np.vstack([points, *(region.outline.vertices for region in regions)])
+    shown = np.vstack([points, *(region.vertices for region in regions)])
     ax = _prepare_map(ax, plane, shown)
     entries = draw_points(ax, points, members)
     if level is not None:
-        entries.append(_draw_regions(ax, regions, object_colors(members), level))
+        entries += _draw_regions(ax, regions, object_colors(members), level)
     _frame(ax, shown, add_legend(ax, entries))
-    optional = named is None and len(points) > MOST_AUTOMATIC
-    Labels(ax, points, notable(points, fit.labels) if named is None else named, points, optional)
+    add_names(ax, points, fit.labels, named)
     return ax
 
 
@@ -103,18 +106,16 @@ def unfolding(
     points, regions = _locate(result.stimulus_draws[:, :, plane], level)
     respondents = result.ideal_points[:, plane]
 
-    shown = np.vstack([points, respondents, *(region.outline.vertices for region in regions)])
+    shown = np.vstack([points, respondents, *(region.vertices for region in regions)])
     ax = _prepare_map(ax, plane, shown)
     stimuli = [Group("Stimuli", np.arange(len(points)), INK, "D")]
     entries = draw_points(ax, respondents, members, alpha=0.5, linewidths=0, zorder=0.5)
     entries += draw_points(ax, points, stimuli, s=16)
     if level is not None:
-        entries.append(_draw_regions(ax, regions, object_colors(stimuli), level))
+        entries += _draw_regions(ax, regions, object_colors(stimuli), level)
     _frame(ax, shown, add_legend(ax, entries))
-    optional = named is None and len(points) > MOST_AUTOMATIC
-    named = notable(points, names) if named is None else named
     backing = {"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.7, "linewidth": 0}
-    Labels(ax, points, named, points, optional, fontweight="bold", bbox=backing)
+    add_names(ax, points, names, named, fontweight="bold", bbox=backing)
     return ax
 
 
@@ -162,12 +163,12 @@ def _frame(ax: Axes, shown: np.ndarray, headroom: float) -> None:
 
 def _draw_regions(
     ax: Axes, regions: list[Region], colors: np.ndarray, level: float
-) -> tuple[Artist, str]:
-    """Fainter the deeper they overlap. Returns the legend's entry."""
-    corners = np.array([[r.outline.vertices.min(0), r.outline.vertices.max(0)] for r in regions])
+) -> list[tuple[Artist, str]]:
+    """Fainter the deeper they overlap. Returns the legend's entries."""
+    corners = np.array([[r.vertices.min(0), r.vertices.max(0)] for r in regions])
     area = np.prod(np.ptp(corners, axis=(0, 1)))
     depth = np.prod(np.ptp(corners, axis=1), axis=1).sum() / area if area > 0 else 0
-    few = len(regions) <= MOST_AUTOMATIC
+    few = len(regions) <= FEW
     opacity = min(0.12, (0.15 if few else 0.08) / max(depth, 0.1))
     shapes = PathCollection(
         [region.outline for region in regions],
@@ -178,4 +179,8 @@ def _draw_regions(
     )
     ax.add_collection(shapes, autolim=False)
     key = Patch(facecolor=to_rgba(GREY, 0.15), edgecolor=GREY, linewidth=0.5)
-    return key, f"{percent(level)} credible region"
+    points = np.array([region.centre for region in regions])
+    owners = np.repeat(np.arange(len(regions)), [len(region.other_places) for region in regions])
+    places = np.vstack([region.other_places for region in regions])
+    others = draw_other_places(ax, points, colors, owners, places)
+    return [(key, f"{percent(level)} credible region"), *others]

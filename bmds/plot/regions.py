@@ -6,17 +6,25 @@ import numpy as np
 from contourpy import contour_generator
 from matplotlib.path import Path
 
+from bmds.posterior.modes import SMALLEST_SHARE
+
 REACH = 5.0  # of the density grid, in SDs from the mean
 GRID = np.linspace(-REACH, REACH, 61)
 CELL = GRID[1] - GRID[0]
 FEWEST_FOR_CONTOUR = 100  # draws
 WORTH_A_CONTOUR = 0.85  # its area, over that of the ellipse holding as many draws
+CIRCLE = Path.unit_regular_polygon(72)
 BLOCK = 2**17  # positions handled at once
 
 
 class Region(NamedTuple):
     outline: Path
     centre: np.ndarray  # the mean, or the likeliest place if the region leaves the mean out
+    other_places: np.ndarray  # (count, 2): the peaks of its other large parts
+
+    @property
+    def vertices(self) -> np.ndarray:
+        return np.asarray(self.outline.vertices)
 
 
 def credible_regions(draws: np.ndarray, level: float) -> list[Region]:
@@ -43,16 +51,18 @@ def _regions(clouds: np.ndarray, level: float) -> list[Region]:
     areas = np.sum(density >= floors[:, None, None], axis=(1, 2)) * CELL**2
     misleads = (areas < WORTH_A_CONTOUR * np.pi * radii**2) & (floors > 0) & spread.all(axis=1)
 
-    circle, middle, regions = Path.unit_circle(), len(GRID) // 2, []
+    middle, regions = len(GRID) // 2, []
     for i, mean in enumerate(means):
-        shape, centre = Path(radii[i] * circle.vertices, circle.codes), np.zeros(2)
+        shape, places = Path(radii[i] * CIRCLE.vertices, CIRCLE.codes), np.zeros((1, 2))
         if misleads[i] and n_draws >= FEWEST_FOR_CONTOUR:
             shape = _contour(density[i], floors[i])
-            if density[i, middle, middle] < floors[i]:
-                centre = standard[i, :, at_draws[i].argmax()]
+            peaks = _peaks(shape, standard[i].T, at_draws[i])
+            if len(peaks) > 1 or density[i, middle, middle] < floors[i]:
+                places = peaks
         to_map = (axes[i] * sds[i]).T
         outline = Path(mean + shape.vertices @ to_map, shape.codes)
-        regions.append(Region(outline, mean + centre @ to_map))
+        places = mean + places @ to_map
+        regions.append(Region(outline, places[0], places[1:]))
     return regions
 
 
@@ -77,6 +87,15 @@ def _density(standard: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     density = kernel @ np.reshape(counts, (n, size, size)) @ kernel
     at_draws = sum(density.ravel()[at] * w for at, w in corners)
     return density, inside * (at_draws - 1)
+
+
+def _peaks(shape: Path, draws: np.ndarray, density: np.ndarray) -> np.ndarray:
+    """The densest draw in each separate part, from the part with most draws down."""
+    parts = [Path(ring).contains_points(draws) for ring in shape.to_polygons()]
+    largest, *rest = sorted(parts, key=np.sum, reverse=True)
+    # A hole has an outline too, but its draws lie within the part around it.
+    rest = [part for part in rest if np.mean(part & ~largest) >= SMALLEST_SHARE]
+    return draws[[np.argmax(density * part) for part in [largest, *rest]]]
 
 
 def _contour(density: np.ndarray, floor: float) -> Path:
