@@ -1,6 +1,8 @@
 """Errors and warnings as single lines that speak of flags, where the library names arguments."""
 
+import io
 import re
+import sys
 import warnings
 from typing import Any
 
@@ -54,6 +56,8 @@ class Command(click.Command):
     """A subcommand that meets bad input and Ctrl-C with one line, and no traceback."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # redirected on Windows, it is not UTF-8
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")
