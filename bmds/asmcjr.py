@@ -246,7 +246,7 @@ def _reach_the_pins(model: Model) -> Model:
     reach = abs(float(centre[axis]))
     if reach <= model.prior_sd:
         return model
-    # Past this width a shapeless map outweighs the fit: see `automatic_prior_sd`.
+    # Too wide a prior has so much room that a scattered map outweighs the pairs that resist it.
     size = root_mean_square(observations) / math.sqrt(2 * model.n_dims)
     pairs_per_coordinate = observations.n_pairs / ((observations.n_objects - 1) * model.n_dims)
     if math.log(reach / size) > 2.2 * pairs_per_coordinate - 1:
