@@ -19,6 +19,7 @@ MOST_GROUPS = len(PALETTE) * len(MARKERS)  # the two counts share no factor, so 
 # Readers of American politics would misread any other colours.
 US_PARTIES = (("D", "R"), ("Dem", "Rep"), ("Democrat", "Republican"), ("Democratic", "Republican"))
 PARTY_RED = "#CC3311"
+MOST_TIES = 20  # more lines to second places would hide the objects themselves
 
 
 class Group(NamedTuple):
@@ -87,9 +88,11 @@ def draw_points(
 def draw_other_places(
     ax: Axes, points: np.ndarray, colors: np.ndarray, owners: np.ndarray, places: np.ndarray
 ) -> list[tuple[Artist, str]]:
-    """Tie each of the `places` to its owner's point, and return the legend's entry."""
+    """Tie the `places` to their owners' points, and return the legend's entry."""
     if not len(owners):
         return []
+    longest = np.argsort(np.linalg.norm(places - points[owners], axis=1))[-MOST_TIES:]
+    owners, places = owners[longest], places[longest]
     ties, shades = list(np.stack([points[owners], places], axis=1)), list(colors[owners])
     ax.add_collection(LineCollection(ties, colors=shades, linewidths=0.5, linestyles=":"))
     (x, y), area = places.T, 0.7 * marker_area(len(points))

@@ -141,7 +141,8 @@ def credible_intervals(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """From (draws, n): each object's centre, then each interval's object and (2, count) ends."""
     centres, ends = draws.mean(axis=0), np.quantile(draws, tails(level), axis=0)
-    divided = np.flatnonzero(has_two_positions(draws[:, :, None]))
+    # As if pinned, because the intervals are for the draws just as they are aligned.
+    divided = np.flatnonzero(has_two_positions(draws[:, :, None], pinned=True))
     second_ends = np.empty((2, len(divided)))
     for at, i in enumerate(divided):
         lesser, greater = sorted(_two_places(np.sort(draws[:, i])), key=len)

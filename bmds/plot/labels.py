@@ -23,7 +23,7 @@ ALONG_A_LINE = np.linspace(0.15, 0.95, 12)[:, None]
 # A place costs the length of its line, plus these for what it spoils.
 COLLISION = 1000.0  # covering a name or leaving the plot
 CLUTTER = 100.0  # covering a point or crossing a line
-TIDY = 36.0  # the most that a name chosen from a crowd may cost
+TIDY = 48.0  # the most that a name chosen from a crowd may cost
 
 
 def add_names(
@@ -137,7 +137,7 @@ class Page:
         crossed |= _within(lines[:, :, None], self.boxes).any(axis=(1, 2)) & (GAPS[0] < REACHES)
         # A name with no line must not seem to belong to a neighbour.
         rivals = _within(near, _box(centres, size + 4 * CLEARANCE)[:, None]).sum(axis=1)
-        cost = REACHES + 4 * (rivals - (GAPS[0] == REACHES)).clip(0, 3)
+        cost = REACHES + np.where(GAPS[0] == REACHES, 16 * (rivals > 1), 3 * rivals.clip(0, 3))
         cost += COLLISION * collisions + CLUTTER * (crossed + covered.clip(0, 5))
         best = cost.argmin()
         return centres[best], ends[best], cost[best]

@@ -5,14 +5,18 @@ from typing import NamedTuple
 import numpy as np
 from contourpy import contour_generator
 from matplotlib.path import Path
+from scipy.ndimage import correlate1d
 
 from bmds.posterior.modes import SMALLEST_SHARE
 
 REACH = 5.0  # of the density grid, in SDs from the mean
-GRID = np.linspace(-REACH, REACH, 61)
-CELL = GRID[1] - GRID[0]
+COARSE, FINE = 61, 121  # grid points on each axis, to screen a cloud and to trace it
 FEWEST_FOR_CONTOUR = 100  # draws
 WORTH_A_CONTOUR = 0.85  # its area, over that of the ellipse holding as many draws
+# Scott's bandwidth blurs thin arcs and tight clusters, so these multiples of it are tried, across
+# and along the cloud. A narrower one makes a more ragged outline, and must save area to pay.
+NARROWINGS = ((1, 1), (0.5, 1), (1, 0.5), (1, 0.25), (0.5, 0.5))
+RAGGEDNESS = 0.08  # each halving must save about 5%
 CIRCLE = Path.unit_regular_polygon(72)
 BLOCK = 2**17  # positions handled at once
 
@@ -25,6 +29,15 @@ class Region(NamedTuple):
     @property
     def vertices(self) -> np.ndarray:
         return np.asarray(self.outline.vertices)
+
+
+class Density(NamedTuple):
+    """A kernel estimate for each of several clouds, and its contour at the credible level."""
+
+    on_grid: np.ndarray  # (n, x, y)
+    at_draws: np.ndarray  # (n, draws), each from the other draws alone
+    floor: np.ndarray  # (n,) the contour's height
+    area: np.ndarray  # (n,) inside the contour; infinite if it leaves the grid
 
 
 def credible_regions(draws: np.ndarray, level: float) -> list[Region]:
@@ -46,19 +59,14 @@ def _regions(clouds: np.ndarray, level: float) -> list[Region]:
     standard = axes.swapaxes(1, 2) @ centred / np.where(spread, sds, np.inf)[:, :, None]
     radii = np.sqrt(np.quantile(np.sum(standard**2, axis=1), level, axis=1))
 
-    density, at_draws = _density(standard)
-    floors = np.quantile(at_draws, 1 - level, axis=1)
-    areas = np.sum(density >= floors[:, None, None], axis=(1, 2)) * CELL**2
-    misleads = (areas < WORTH_A_CONTOUR * np.pi * radii**2) & (floors > 0) & spread.all(axis=1)
+    misleads = _density(standard, level, COARSE).area < WORTH_A_CONTOUR * np.pi * radii**2
+    misleads &= spread.all(axis=1) & (n_draws >= FEWEST_FOR_CONTOUR)
 
-    middle, regions = len(GRID) // 2, []
+    regions = []
     for i, mean in enumerate(means):
         shape, places = Path(radii[i] * CIRCLE.vertices, CIRCLE.codes), np.zeros((1, 2))
-        if misleads[i] and n_draws >= FEWEST_FOR_CONTOUR:
-            shape = _contour(density[i], floors[i])
-            peaks = _peaks(shape, standard[i].T, at_draws[i])
-            if len(peaks) > 1 or density[i, middle, middle] < floors[i]:
-                places = peaks
+        if misleads[i]:
+            shape, places = _trace(standard[i], level)
         to_map = (axes[i] * sds[i]).T
         outline = Path(mean + shape.vertices @ to_map, shape.codes)
         places = mean + places @ to_map
@@ -66,27 +74,45 @@ def _regions(clouds: np.ndarray, level: float) -> list[Region]:
     return regions
 
 
-def _density(standard: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Kernel densities on the grid, (n, x, y), and at each draw from the other draws alone."""
+def _trace(cloud: np.ndarray, level: float) -> tuple[Path, np.ndarray]:
+    """The contour of one standardised cloud, and the places to mark."""
+    tried = {n: _density(cloud[None], level, FINE, n) for n in NARROWINGS}
+    best = min(tried, key=lambda n: tried[n].area[0] * np.prod(n) ** -RAGGEDNESS)
+    on_grid, at_draws, floor, _ = (part[0] for part in tried[best])
+    grid = np.linspace(-REACH, REACH, FINE)
+    tracer = contour_generator(grid, grid, on_grid.T, fill_type="ChunkCombinedCode")
+    vertices, codes = tracer.filled(floor, np.inf)[:2]
+    shape = Path(np.asarray(vertices[0]), np.asarray(codes[0]))
+    peaks = _peaks(shape, cloud.T, at_draws)
+    mean_serves = len(peaks) == 1 and on_grid[FINE // 2, FINE // 2] >= floor
+    return shape, np.zeros((1, 2)) if mean_serves else peaks
+
+
+def _density(
+    standard: np.ndarray, level: float, size: int, narrowing: tuple[float, float] = (1, 1)
+) -> Density:
     n, _, n_draws = standard.shape
-    size = len(GRID)
-    place = ((standard + REACH) / CELL).clip(0, size - 1.001)
+    spacing = 2 * REACH / (size - 1)
+    place = ((standard + REACH) / spacing).clip(0, size - 1.001)
     below = place.astype(int)
     dx, dy = (place - below).swapaxes(0, 1)
     cell = (np.arange(n)[:, None] * size + below[:, 0]) * size + below[:, 1]
-    corners = [
-        (cell, (1 - dx) * (1 - dy)),
-        (cell + 1, (1 - dx) * dy),
-        (cell + size, dx * (1 - dy)),
-        (cell + size + 1, dx * dy),
-    ]
-    inside = np.abs(standard).max(axis=1) < REACH
-    counts = sum(np.bincount(at.ravel(), (w * inside).ravel(), n * size**2) for at, w in corners)
-    bandwidth = n_draws ** (-1 / 6)  # Scott's rule
-    kernel = np.exp(-0.5 * ((GRID[:, None] - GRID) / bandwidth) ** 2)
-    density = kernel @ np.reshape(counts, (n, size, size)) @ kernel
-    at_draws = sum(density.ravel()[at] * w for at, w in corners)
-    return density, inside * (at_draws - 1)
+    corners = np.stack([cell, cell + 1, cell + size, cell + size + 1])
+    shares = np.stack([(1 - dx) * (1 - dy), (1 - dx) * dy, dx * (1 - dy), dx * dy])
+    shares *= np.abs(standard).max(axis=1) < REACH
+    counts = np.bincount(corners.ravel(), shares.ravel(), n * size**2).reshape(n, size, size)
+
+    on_grid, own = counts, np.ones_like(dx)
+    for axis, offset, factor in zip((1, 2), (dx, dy), narrowing, strict=True):
+        width = factor * n_draws ** (-1 / 6) / spacing
+        reach = int(4 * width) + 1
+        kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
+        on_grid = correlate1d(on_grid, kernel, axis, mode="constant")
+        own *= 1 - 2 * offset * (1 - offset) * (1 - kernel[reach + 1])
+    at_draws = np.sum(on_grid.ravel()[corners] * shares, axis=0) - own
+    floor = np.quantile(at_draws, 1 - level, axis=1)
+    area = np.sum(on_grid >= floor[:, None, None], axis=(1, 2)) * spacing**2
+    return Density(on_grid, at_draws, floor, np.where(floor > 1e-6, area, np.inf))
 
 
 def _peaks(shape: Path, draws: np.ndarray, density: np.ndarray) -> np.ndarray:
@@ -96,9 +122,3 @@ def _peaks(shape: Path, draws: np.ndarray, density: np.ndarray) -> np.ndarray:
     # A hole has an outline too, but its draws lie within the part around it.
     rest = [part for part in rest if np.mean(part & ~largest) >= SMALLEST_SHARE]
     return draws[[np.argmax(density * part) for part in [largest, *rest]]]
-
-
-def _contour(density: np.ndarray, floor: float) -> Path:
-    tracer = contour_generator(GRID, GRID, density.T, fill_type="ChunkCombinedCode")
-    vertices, codes = tracer.filled(floor, np.inf)[:2]
-    return Path(np.asarray(vertices[0]), np.asarray(codes[0]))
