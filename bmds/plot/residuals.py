@@ -49,7 +49,8 @@ def shepard(fit: Fit, ax: Axes | None = None, *, level: float = 0.95) -> Axes:
     name = f"{percent(level)} predictive band"
     if observations.weights is not None:
         name += " at the average weight"
-    shade = ax.fill_between(distances, *band, facecolor="0.93", edgecolor="0.65", lw=0.6, zorder=0)
+    shade = ax.fill_between(distances, *band, facecolor="0.93", edgecolor="0.4", lw=0.6, zorder=0)
+    ax.plot(distances, band.T, color="0.4", linewidth=0.6, zorder=3)  # the pairs may hide the fill
     (diagonal,) = ax.plot([0, right], [0, right], color=RED, linewidth=1, zorder=3)
     entries: list[tuple[Artist, str]] = [(diagonal, "Exact fit"), (shade, name)]
     if len(fitted) <= MOST_DOTS:
