@@ -44,9 +44,9 @@ def sample_newcomer(
     best = np.argsort(misfits)[: N_BEACONS // 2]
     newcomer.beacons = sites[np.append(best, rng.choice(N_PILOTS, N_BEACONS - len(best), False))]
     reach = 2 * float(np.median(np.abs(sites - annealed)))
-    # Annealing again lets it follow a map that is unlike those of the pilots.
+    # Annealing again, with long leaps, lets it follow a map unlike those of the pilots.
     every, starts = np.arange(len(draws)), sites[rng.integers(N_PILOTS, size=len(draws))]
-    starts, _ = newcomer.move(every, starts, heat=MELTED)
+    starts, _ = newcomer.move(every, starts, heat=MELTED, reach=newcomer.neighbourhood)
     return newcomer.origins + newcomer.move(every, starts, reach=reach)[0]
 
 
@@ -73,6 +73,7 @@ class _Newcomer:
         self._nearest = np.argsort(values)[:N_NEAREST]
         self.origins = draws[:, partners[self._nearest]].mean(axis=1)
         self.beacons = np.zeros((N_BEACONS, model.n_dims))
+        self.neighbourhood = float(values[self._nearest].mean())  # its radius
 
         own = len(partners) + N_BEACONS
         first, second = np.arange(len(partners), dtype=np.int32), np.full(len(partners), own)
