@@ -57,8 +57,8 @@ def test_the_result_has_asmcjrs_layout():
     assert result.converged and "3 x 500 draws" in repr(result)
 
 
-def exact_moments(delta, z, axes):
-    """Quadrature over the free cells, with tau integrated out. Returns E[x] and E[x^2]."""
+def exact_posterior(delta, z, axes):
+    """A grid over the free cells, and its probabilities, with tau integrated out."""
     free = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(axes))
     x = np.repeat(z[None], len(free), axis=0)
     x[:, np.isnan(z)] = free
@@ -66,7 +66,7 @@ def exact_moments(delta, z, axes):
     sse = np.sum(np.log(np.linalg.norm(x[:, first] - x[:, second], axis=2) / delta) ** 2, axis=1)
     shape = len(delta) / 2 + 1
     density = gammainc(shape, 5 * sse) / sse**shape * np.exp(-np.sum(free**2, axis=1) / 200)
-    return np.average(np.hstack([free, free**2]), axis=0, weights=density)
+    return free, density / density.sum()
 
 
 HALF = np.arange(0.2, 40, 0.4)
@@ -95,7 +95,25 @@ def test_the_posterior_matches_quadrature(points, z, signs, axes):
     free = result.fit.draws[:, np.isnan(z)].T
     values = np.vstack([free, free**2])
     errors = values.std(axis=1) / np.sqrt(mixing(values.reshape(len(values), 2, -1)).ess_bulk)
-    assert (np.abs(values.mean(axis=1) - exact_moments(pdist(points), z, axes)) < 4 * errors).all()
+    grid, mass = exact_posterior(pdist(points), z, axes)
+    assert (np.abs(values.mean(axis=1) - mass @ np.hstack([grid, grid**2])) < 4 * errors).all()
+
+
+def test_every_seed_gives_a_mirror_mode_its_share():
+    # The last object's mirror image, across the line of the first two, is a lesser mode.
+    points = np.array([[0, 0], [8, 0], [3, 2.5], [4, 4]])
+    z = np.vstack([points[:3], [_, _]])
+    grid, mass = exact_posterior(pdist(points), z, [WHOLE / 2, WHOLE / 2])
+    share = mass @ (grid[:, 1] < 0)
+    assert 0.005 < share < 0.2
+    start = np.vstack([points[:3], [4, -4]])
+    fits = (
+        fit(similarities(points), None, None, z, inits=start, prior_sd=10, seed=seed)
+        for seed in range(20)
+    )
+    shares = np.array([(result.zhat[:, :, 7] < 0).mean(axis=1) for result in fits]).ravel()
+    assert shares.min() > 0 and shares.max() < 3 * share
+    assert abs(shares.mean() - share) < 4 * shares.std(ddof=1) / np.sqrt(len(shares))
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1, 300), (1, -5e6), (1000, 0), (1e-4, 1)])
