@@ -8,7 +8,6 @@ import numpy as np
 from bmds.data.checks import whole_number
 from bmds.jags.comparison import Comparison, quantity_names, summarise, z_limit
 from bmds.jags.program import run_jags
-from bmds.posterior.diagnostics import FEWEST_EFFECTIVE
 from bmds.posterior.fit import Fit
 from bmds.sampling.mixing import FEWEST_DRAWS
 
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
 FALSE_ALARM_RATE = 0.001  # over all the comparisons of one check
 CHAINS = 4
 MOST_DRAWS = 2000  # kept from each chain
-MOST_R_HAT = 1.05
 MOST_PAIRS = 200_000
 WORK = 10_000_000  # pairs times iterations in each chain, by default
 
@@ -41,8 +39,7 @@ class Check:
 
     @property
     def jags_converged(self) -> bool:
-        jags = self.comparison.jags
-        return bool(jags.r_hat.max() <= MOST_R_HAT and jags.mean_ess.min() >= FEWEST_EFFECTIVE)
+        return self.comparison.jags.converged
 
     @property
     def limit(self) -> float:

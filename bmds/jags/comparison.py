@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from bmds.posterior.diagnostics import by_chain
+from bmds.posterior.diagnostics import FEWEST_EFFECTIVE, by_chain
 from bmds.sampling.mixing import ess, mixing, split
 from bmds.sampling.model import Model
 from bmds.sampling.monitor import monitored, monitored_blocks
 
 if TYPE_CHECKING:
     import pandas as pd
+
+MOST_R_HAT = 1.05
 
 
 class Moments(NamedTuple):
@@ -26,6 +28,10 @@ class Moments(NamedTuple):
     sd_error: np.ndarray
     sd_ess: np.ndarray
     r_hat: np.ndarray
+
+    @property
+    def converged(self) -> bool:
+        return bool(self.r_hat.max() <= MOST_R_HAT and self.mean_ess.min() >= FEWEST_EFFECTIVE)
 
 
 def moments(values: np.ndarray) -> Moments:

@@ -1,0 +1,1 @@
+"""Stored JAGS runs, and the comparison of both samplers with them."""
