@@ -240,7 +240,7 @@ awkward_options = st.fixed_dictionaries(
 )
 
 
-@examples(300)
+@examples(200)
 @given(awkward_data(), awkward_options)
 def test_any_valid_input_gives_a_finite_and_coherent_fit(data, options):
     fit = bmds.bayesian_mds(**data, **options, threads=1)

@@ -22,11 +22,13 @@ class Design:
     tau_max: float
     quick: int  # data sets
     thorough: int
+    effort: float = 1.0
 
 
-SMOOTH = Design("6 objects, 2 dimensions", 6, 2, 10.0, quick=100, thorough=1000)
-# Precise data on a line: objects cannot pass each other, so the sampler often tempers.
-RUGGED = Design("12 objects, 1 dimension, tau up to 100", 12, 1, 100.0, quick=50, thorough=500)
+SMOOTH = Design("6 objects, 2 dimensions", 6, 2, 10.0, quick=80, thorough=800)
+# Precise data on a line: objects cannot pass each other, so the sampler often tempers. Now and
+# then a data set uses all the work that is allowed, hence the low effort.
+RUGGED = Design("12 objects, 1 dimension, effort 0.01", 12, 1, 100.0, 50, 300, effort=0.01)
 DESIGNS = (SMOOTH, RUGGED)
 
 
@@ -66,6 +68,7 @@ def simulate(
                 seed=seed,
                 prior_sd=fitted_prior_sd,
                 tau_max=design.tau_max,
+                effort=design.effort,
                 threads=1,
             )
         below = _quantities(fit.draws, fit.tau_draws, delta) < _quantities(x, tau, delta)

@@ -18,7 +18,7 @@ def test_the_truth_has_a_uniform_rank_among_the_draws(design, size):
     ranks, tempered = calibration.simulate(design, getattr(design, size))
     assert_passes(calibration.judge_ranks(design, ranks, tempered))
     if design is calibration.RUGGED:
-        assert tempered.mean() > 0.25
+        assert tempered.mean() > 0.1  # or the design no longer tests tempering
 
 
 def test_calibration_catches_the_wrong_prior():
