@@ -1,8 +1,9 @@
 """Metropolis moves that carry objects between modes.
 
 Each applies a rigid motion to a set of objects, the *members*. The motion has unit Jacobian and
-is as likely as its inverse, so the acceptance ratio is the ratio of densities. Distances among
-the members stay as they are, so the sum of their rows changes just as the whole misfit does.
+is as likely as its inverse, so the acceptance ratio is the ratio of densities. Only distances
+between members and the rest change, so the rows of either side show the whole change in misfit.
+The side whose rows are read, normally the members themselves, is called the *witnesses*.
 """
 
 import math
@@ -20,11 +21,19 @@ LEAP = 2  # see leap.py
 MIRROR = 3  # a group is reflected in a plane through its centroid and the map's
 FLIP = 4  # a group is reflected in a random plane through its centroid
 TURN = 5  # a group turns about its centroid
-SHIFT = 6  # a group moves as one
-NEGATE = 7  # a group changes sign on one axis, NEGATE + axis: the mirror mode of a pinned map
+PIVOT = 6  # a group turns about one of the witnesses, which must be the other side
+SHIFT = 7  # a group moves as one
+NEGATE = 8  # a group changes sign on one axis, NEGATE + axis: the mirror mode of a pinned map
 
 # Rows of the scratch `frame`: a point that the motion keeps fixed, then unit directions.
 CENTRE, DIRECTIONS = 0, 1
+
+
+@kernel
+def _copy(source: Any, destination: Any, members: Any) -> None:
+    for k in range(source.shape[0]):
+        for i in members:
+            destination[k, i] = source[k, i]
 
 
 @kernel
@@ -86,47 +95,52 @@ def _hop(replica: Any, jumps: Any, members: Any) -> None:
 
 
 @kernel
-def _move_group(target: Any, replica: Any, members: Any, kind: int, scale: float) -> None:
+def _move_group(
+    target: Any, replica: Any, members: Any, witnesses: Any, kind: int, scale: float
+) -> None:
     x, frame, stream = replica.x, replica.frame, replica.status.stream
     n, n_dims = target.lower.shape
-    for k in range(n_dims):
-        inside, overall = 0.0, 0.0
-        for i in members:
-            inside += x[k, i]
-        for i in range(n):
-            overall += x[k, i]
-        frame[CENTRE, k] = inside / members.size
-        frame[DIRECTIONS, k] = overall / n - frame[CENTRE, k]
+    scale *= math.exp(normal(stream))  # now and then a long stride
     if kind == SHIFT:
         for k in range(n_dims):
             step = scale * normal(stream)
             for i in members:
                 x[k, i] += step
-    elif kind == MIRROR:
+        return
+    pivot = below(stream, witnesses.size)
+    about = witnesses[pivot : pivot + 1] if kind == PIVOT else members
+    for k in range(n_dims):
+        frame[CENTRE, k] = 0.0
+        for i in about:
+            frame[CENTRE, k] += x[k, i] / about.size
+    if kind == MIRROR:
+        for k in range(n_dims):
+            frame[DIRECTIONS, k] = -frame[CENTRE, k]
+            for i in range(n):
+                frame[DIRECTIONS, k] += x[k, i] / n
         _orthonormalise(frame, DIRECTIONS)
         _random_direction(replica, DIRECTIONS + 1)
         _reflect(replica, members, DIRECTIONS + 1)
-    else:
-        _random_direction(replica, DIRECTIONS)
+        return
+    _random_direction(replica, DIRECTIONS)
+    _reflect(replica, members, DIRECTIONS)
+    if kind != FLIP:  # two reflections make a turn, by twice the angle between them
+        _random_direction(replica, DIRECTIONS + 1)
+        angle = scale * (uniform(stream) - 0.5)
+        for k in range(n_dims):
+            frame[DIRECTIONS, k] *= math.cos(angle)
+            frame[DIRECTIONS, k] += math.sin(angle) * frame[DIRECTIONS + 1, k]
         _reflect(replica, members, DIRECTIONS)
-        if kind == TURN:  # two reflections make a turn, by twice the angle between them
-            _random_direction(replica, DIRECTIONS + 1)
-            angle = scale * (uniform(stream) - 0.5)
-            for k in range(n_dims):
-                frame[DIRECTIONS, k] *= math.cos(angle)
-                frame[DIRECTIONS, k] += math.sin(angle) * frame[DIRECTIONS + 1, k]
-            _reflect(replica, members, DIRECTIONS)
 
 
 @kernel
 def _try_motion(target: Any, replica: Any, jumps: Any, choice: int, members: Any) -> bool:
     x, saved, status, kind = replica.x, replica.saved, replica.status, jumps.menu[choice, 0]
-    n_dims = x.shape[0]
+    witnesses = jumps.members[jumps.menu[choice, 3] : jumps.menu[choice, 4]]
     change = 0.0
-    for i in members:
+    for i in witnesses:
         change -= row_misfit(target, replica, i)
-        for k in range(n_dims):
-            saved[k, i] = x[k, i]
+    _copy(x, saved, members)
 
     if kind == SWAP:
         _trade_places(replica, members[0], members[1])
@@ -136,22 +150,22 @@ def _try_motion(target: Any, replica: Any, jumps: Any, choice: int, members: Any
         for i in members:
             x[kind - NEGATE, i] = -x[kind - NEGATE, i]
     else:
-        _move_group(target, replica, members, kind, jumps.scales[choice])
+        _move_group(target, replica, members, witnesses, kind, jumps.scales[choice])
 
-    allowed, growth = True, 0.0
-    for i in members:
-        allowed &= within_bounds(target, replica, i, i)
+    for i in witnesses:
         change += row_misfit(target, replica, i)
-        for k in range(n_dims):
+    growth = 0.0
+    for k in range(x.shape[0]):
+        for i in members:
             growth += (0.0 + x[k, i] - saved[k, i]) * (0.0 + x[k, i] + saved[k, i])
-    log_ratio = -0.5 * (status.tau * change + target.prior_precision * growth)
-    if allowed and accepts(status.stream, log_ratio):
-        status.misfit += change
-        return True
+    moved = accepts(status.stream, -0.5 * (status.tau * change + target.prior_precision * growth))
     for i in members:
-        for k in range(n_dims):
-            x[k, i] = saved[k, i]
-    return False
+        moved = moved and within_bounds(target, replica, i, i)
+    if moved:
+        status.misfit += change
+    else:
+        _copy(saved, x, members)
+    return moved
 
 
 @kernel

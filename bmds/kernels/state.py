@@ -62,7 +62,7 @@ class Replicas(NamedTuple):
 class Jumps(NamedTuple):
     """The jumps that a chain may try; see jumps.py."""
 
-    menu: np.ndarray  # (jumps, 3): the kind, then a range of `members`
+    menu: np.ndarray  # (jumps, 5): the kind, then two ranges of `members`: movers and witnesses
     members: np.ndarray
     haunts: np.ndarray  # (n, k)
     scales: np.ndarray  # (jumps,): the size of a shift or turn

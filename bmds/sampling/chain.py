@@ -84,8 +84,9 @@ def cells_per_row(target: Target) -> float:
 
 def rows_per_try(menu: np.ndarray) -> np.ndarray:
     """What each jump costs, in row evaluations."""
-    kinds, starts, stops = menu.T
-    return np.select([kinds == SWAP, kinds == LEAP], [2, 1 + LEAP_TRIES], 2 * (stops - starts))
+    kinds, movers, witnesses = menu[:, 0], menu[:, 2] - menu[:, 1], menu[:, 4] - menu[:, 3]
+    motion = 2 * witnesses + movers // 5  # moving a point costs a fraction of a row
+    return np.select([kinds == SWAP, kinds == LEAP], [2, 1 + LEAP_TRIES], motion)
 
 
 def work_per_sweep(target: Target, jumps: Jumps) -> float:

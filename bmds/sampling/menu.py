@@ -6,7 +6,7 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist
 
-from bmds.kernels.jumps import FLIP, HOP, LEAP, MIRROR, NEGATE, SHIFT, SWAP, TURN
+from bmds.kernels.jumps import FLIP, HOP, LEAP, MIRROR, NEGATE, PIVOT, SHIFT, SWAP, TURN
 from bmds.kernels.state import Jumps, Target
 from bmds.sampling.chain import Chain, Outcome, rows_per_try
 from bmds.sampling.haunts import find_haunts
@@ -25,7 +25,7 @@ GOOD_RATE = 0.35  # of acceptance, for turns and shifts
 def no_jumps(width_in_steps: float = WIDTH_IN_STEPS) -> Jumps:
     empty = np.zeros(0, np.int64)
     return Jumps(
-        empty.reshape(0, 3), empty, empty.reshape(0, 0), np.zeros(0), empty, 0, width_in_steps
+        empty.reshape(0, 5), empty, empty.reshape(0, 0), np.zeros(0), empty, 0, width_in_steps
     )
 
 
@@ -44,8 +44,13 @@ class Menu:
         tables += [("frame", kind, group[None]) for kind, group in _frame_jumps(target)]
         described = [(list(FAMILY_ROWS).index(name), kind, t.shape[1]) for name, kind, t in tables]
         self._family, kinds, sizes = np.repeat(described, [len(t) for *_, t in tables], axis=0).T
-        menu = np.column_stack([kinds, np.cumsum(sizes) - sizes, np.cumsum(sizes)])
+        movers = np.column_stack([np.cumsum(sizes) - sizes, np.cumsum(sizes)])
+        menu = np.column_stack([kinds, movers, movers])
         members = np.concatenate([table.ravel() for *_, table in tables])
+        for row in np.flatnonzero((kinds == PIVOT) | (kinds > LEAP) & (2 * sizes > n)):
+            others = _all_but(members[slice(*movers[row])], n)
+            menu[row, 3:] = len(members), len(members) + len(others)
+            members = np.concatenate([members, others])
 
         step = np.mean([chain.mean_steps[0] for chain in chains])
         scales = np.where(kinds == SHIFT, 2, 6) * step / np.minimum(sizes, n + 1 - sizes) ** 0.5
@@ -69,7 +74,7 @@ class Menu:
         self._tried += tried
         self._accepted += accepted
         rescale = np.exp(3 * (accepted - GOOD_RATE * tried) / (tried + 5))
-        rescale[~np.isin(jumps.menu[:, 0], [TURN, SHIFT])] = 1
+        rescale[~np.isin(jumps.menu[:, 0], [TURN, PIVOT, SHIFT])] = 1
         self.jumps = jumps._replace(scales=jumps.scales * rescale)
         self._share_out(slowness / np.median(slowness))
 
@@ -83,6 +88,7 @@ class Menu:
         weight[kinds == HOP] *= np.minimum(need**2, MOST_FAVOUR)
         # The leaps that matter most are those accepted least, so their rate is no guide.
         weight[kinds == LEAP] = np.minimum((need * self._roaming) ** 2, MOST_FAVOUR)
+        weight[kinds >= NEGATE] /= 4
         crosses_no_barrier = np.isin(kinds, [TURN, SHIFT])
         weight[crosses_no_barrier & (family == list(FAMILY_ROWS).index("cluster"))] /= 8
 
@@ -96,6 +102,10 @@ class Menu:
         self.jumps = self.jumps._replace(rota=rota, per_sweep=int(np.ceil(tries.sum())))
 
 
+def _all_but(group: np.ndarray, n: int) -> np.ndarray:
+    return np.flatnonzero(np.bincount(group, minlength=n) == 0)
+
+
 def _cluster_jumps(maps: list[np.ndarray], n_dims: int) -> Iterator[tuple[int, np.ndarray]]:
     """Moves of each branch of an average-linkage dendrogram."""
     n = len(maps[0])
@@ -106,7 +116,7 @@ def _cluster_jumps(maps: list[np.ndarray], n_dims: int) -> Iterator[tuple[int, n
         group = np.concatenate([branches[left], branches[right]])
         branches.append(group)
         if 2 * len(group) > n:  # moving the others instead is cheaper
-            group = np.flatnonzero(np.bincount(group, minlength=n) == 0)
+            group = _all_but(group, n)
         if len(group) > 2:
             for kind in (MIRROR, FLIP, TURN, SHIFT) if n_dims > 1 else (FLIP, SHIFT):
                 yield kind, group
@@ -119,6 +129,7 @@ def _frame_jumps(target: Target) -> Iterator[tuple[int, np.ndarray]]:
         return
     n_dims = bounded.shape[1]
     unpinned = (target.lower < target.upper).all(axis=1)
-    moves = [(kind, unpinned) for kind in ((SHIFT, TURN) if n_dims > 1 else (SHIFT,))]
+    turn = TURN if unpinned.all() else PIVOT
+    moves = [(kind, unpinned) for kind in ((SHIFT, turn) if n_dims > 1 else (SHIFT,))]
     moves += [(NEGATE + axis, ~bounded[:, axis]) for axis in range(n_dims)]
     yield from ((kind, np.flatnonzero(chosen)) for kind, chosen in moves if chosen.any())

@@ -37,6 +37,7 @@ MOVES = {
     "mirror": (kinds.MIRROR, [[0, 1], [2, 3, 4]]),
     "flip": (kinds.FLIP, [[0, 1], [2, 3, 4]]),
     "turn": (kinds.TURN, [[0, 1], [2, 3, 4]]),
+    "pivot": (kinds.PIVOT, [[0, 1, 4], [2, 3, 4]]),
     "shift": (kinds.SHIFT, [[0, 1], [2, 3, 4]]),
     "negate": (kinds.NEGATE, [[1, 2], [2, 3, 4]]),
     "slice": (kinds.SWAP, [[0, 1]]),
@@ -102,11 +103,15 @@ def exact_draws(model, tau=TAU):
 def run(action, model, x, tau, move="slice", times=12, prior_factor=1.0):
     assert layout.unit_of(model) == 1
     kind, groups = MOVES[move]
-    stops = np.cumsum([len(group) for group in groups])
-    menu = np.array([(kind, stop - len(g), stop) for g, stop in zip(groups, stops, strict=True)])
+    menu, members = [], []
+    for group in groups:
+        witnesses = sorted(set(range(N)) - set(group)) if len(group) > 2 else group
+        middle = len(members) + len(group)
+        menu.append((kind, len(members), middle, middle, middle + len(witnesses)))
+        members += group + witnesses
     haunts = np.array([[j for j in range(N) if j != i] for i in range(N)])
-    scales = np.full(len(menu), 2.0 if kind == kinds.TURN else 0.8)
-    jumps = Jumps(menu, np.concatenate(groups), haunts, scales, np.zeros(0, int), 0, 8.0)
+    scales = np.full(len(menu), 2.0 if move in ("turn", "pivot") else 0.8)
+    jumps = Jumps(np.array(menu), np.array(members), haunts, scales, np.zeros(0, int), 0, 8.0)
     target = layout.lay_out(model)
     target = target._replace(prior_precision=prior_factor * target.prior_precision)
     status = np.zeros(len(x), STATUS)
@@ -142,7 +147,7 @@ CASES = [
         *((n_dims, "plain") for n_dims in (1, 2, 3)),
         *((2, variant) for variant in ("weighted", "normal", "bounded", "sparse")),
     ]
-    if n_dims > 1 or move not in ("mirror", "turn")
+    if n_dims > 1 or move not in ("mirror", "turn", "pivot")
 ]
 
 
