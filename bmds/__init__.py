@@ -20,6 +20,7 @@ _HOMES = {
     "from_similarities": "data.similarities",
     "from_votes": "data.votes",
     "shared_votes": "data.votes",
+    "read_column": "data.files",
     "read_table": "data.files",
     "read_votes": "data.files",
 }

@@ -46,14 +46,14 @@ def moments(values: np.ndarray) -> Moments:
 
 def summarise(model: Model, draws: np.ndarray, tau_draws: np.ndarray, chains: int) -> Moments:
     """The moments of the quantities that `quantity_names` lists."""
-    blocks = monitored_blocks(draws.swapaxes(1, 2), *monitored(*model.bounds))
+    blocks = monitored_blocks(draws.swapaxes(1, 2), *monitored(model))
     parts = [moments(by_chain(block, chains)) for block in chain(blocks, [tau_draws[None]])]
     return Moments(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def quantity_names(model: Model) -> list[str]:
     """Distances (some 300 past 25 objects), then a pinned map's free coordinates, then tau."""
-    labels, (pairs, cells) = model.observations.labels, monitored(*model.bounds)
+    labels, (pairs, cells) = model.observations.labels, monitored(model)
     distances = [f"{labels[i]} to {labels[j]}" for i, j in pairs]
     return [*distances, *(f"{labels[i]} D{axis + 1}" for i, axis in cells), "tau"]
 

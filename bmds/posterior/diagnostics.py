@@ -101,7 +101,7 @@ def by_chain(values: np.ndarray, chains: int) -> np.ndarray:
 def diagnose(
     model: Model, draws: np.ndarray, tau: np.ndarray, sse: np.ndarray, chains: int
 ) -> Diagnostics:
-    pairs, cells = monitored(*model.bounds)
+    pairs, cells = monitored(model)
     blocks = chain(monitored_blocks(draws.swapaxes(1, 2), pairs, cells), [np.stack([sse, tau])])
     parts = [mixing(by_chain(block, chains)) for block in blocks]
     whole = Mixing(*map(np.concatenate, zip(*parts, strict=True)))

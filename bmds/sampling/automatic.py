@@ -10,7 +10,7 @@ import numpy as np
 from bmds.kernels.state import Trace
 from bmds.sampling.chain import Outcome, Stretch
 from bmds.sampling.crew import Crew
-from bmds.sampling.monitor import Pace, measure_pace
+from bmds.sampling.monitor import Monitor, Pace
 from bmds.sampling.settings import Settings
 from bmds.sampling.warm_up import CROSSING_SWEEPS, WarmUp
 
@@ -20,17 +20,22 @@ SLIGHT_WORK = 4e8  # spent freely, to make the draws of a small map nearly indep
 GOAL_ESS = 250  # for 95% of the distances
 # Those three hold for up to 1,000 draws, and grow with the square root of n_samples beyond.
 
-GOAL_R_HAT = 1.07
+GOAL_R_HAT, GOAL_HUB_R_HAT = 1.07, 1.015
+HUB_PATIENCE = 5000  # sweeps; hubs drag their partners along, so they drift slowly even when free
 AMPLE_SWEEPS = 15_000  # for each chain; a map too large for these tries a quick warm-up first
 LEAST_THOROUGH_SWEEPS = 1000
 FAR_SHORT = 4.0  # a run that must be this many times longer is retuned and begun again
 HOTTER = 1.4
 
 
-def run_automatically(crew: Crew, settings: Settings, rng: np.random.Generator) -> list[Trace]:
+def run_automatically(
+    crew: Crew, monitor: Monitor, settings: Settings, rng: np.random.Generator
+) -> list[Trace]:
     scale = math.sqrt(max(settings.n_samples / 1000, 1))
     most_sweeps = math.inf if settings.most_warm_up is None else settings.most_warm_up
-    warm_up = WarmUp(crew, MOST_WORK * settings.effort * scale, most_sweeps - settings.burn_in, rng)
+    warm_up = WarmUp(
+        crew, monitor, MOST_WORK * settings.effort * scale, most_sweeps - settings.burn_in, rng
+    )
 
     count, length = settings.draws_per_chain, 0.0
     thorough = warm_up.affordable >= AMPLE_SWEEPS and warm_up.sweeps_left >= LEAST_THOROUGH_SWEEPS
@@ -52,7 +57,7 @@ def run_automatically(crew: Crew, settings: Settings, rng: np.random.Generator) 
         while run.shortfall > 1 and warm_up.affordable > run.length / 5:
             # Beginning again is worth it only if the next run can be much longer.
             spare = min(warm_up.affordable / 2, warm_up.sweeps_left)
-            if run.shortfall > FAR_SHORT and spare > max(2 * run.length, LEAST_THOROUGH_SWEEPS):
+            if run.is_stuck and spare > max(2 * run.length, LEAST_THOROUGH_SWEEPS):
                 break
             run.extend()
         else:
@@ -83,8 +88,23 @@ class _Sampling:
     @property
     def shortfall(self) -> float:
         """About how many times longer the run must be."""
-        most_r_hat = max(GOAL_R_HAT, 1 + 20 / (self._count * len(self.traces)))
-        return max(self._goal_ess / self.pace.ess, (self.pace.r_hat**2 - 1) / (most_r_hat**2 - 1))
+        return max(
+            self._common_shortfall, self._r_hat_shortfall(self.pace.hub_r_hat, GOAL_HUB_R_HAT)
+        )
+
+    @property
+    def is_stuck(self) -> bool:
+        if self._warm_up.monitor.hubs.any() and self.length < HUB_PATIENCE:
+            return False
+        return max(self._common_shortfall, self._r_hat_shortfall(self.pace.hub_r_hat)) > FAR_SHORT
+
+    @property
+    def _common_shortfall(self) -> float:
+        return max(self._goal_ess / self.pace.ess, self._r_hat_shortfall(self.pace.r_hat))
+
+    def _r_hat_shortfall(self, r_hat: float, goal: float = GOAL_R_HAT) -> float:
+        by_chance = 1 + 15 / (self._count * len(self.traces))  # independent draws can reach this
+        return (r_hat**2 - 1) / (max(goal, by_chance) ** 2 - 1)
 
     def extend(self) -> None:
         growth = min(max(1.1 * self.shortfall - 1, 0.25), 1.0)
@@ -100,7 +120,7 @@ class _Sampling:
             fields = zip(_thin(earlier, self._count - fresh), traces[index], strict=True)
             traces[index] = Trace(*map(np.concatenate, fields))
         self.traces = traces
-        self.pace = measure_pace(crew.target, traces, robust=True)
+        self.pace = self._warm_up.monitor.pace(traces, robust=True)
 
 
 def _thin(trace: Trace, count: int) -> Trace:

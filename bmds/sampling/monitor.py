@@ -6,11 +6,13 @@ from itertools import chain
 
 import numpy as np
 
-from bmds.kernels.state import Target, Trace
+from bmds.kernels.state import Trace
 from bmds.sampling.mixing import ess, normal_scores, r_hat, rank_r_hat, split
+from bmds.sampling.model import Model
 
 ENOUGH_PAIRS = 300
-BLOCK = 2**17  # values handled at once: they stay in the processor's cache
+HUB_PARTNERS = 5  # times the median number
+BLOCK = 2**16  # values handled at once: they stay in the processor's cache
 
 
 def monitored_pairs(n: int) -> np.ndarray:
@@ -23,12 +25,23 @@ def monitored_pairs(n: int) -> np.ndarray:
     return np.unique(np.sort(links, axis=1), axis=0)
 
 
-def monitored(lower: np.ndarray, upper: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def find_hubs(model: Model) -> np.ndarray:
+    """Which objects have far more pairs than most, as the stimuli of an unfolding do.
+
+    Their places are so exact that a distance to an ordinary object would hide their drift.
+    """
+    partners = model.observations.count_partners()
+    return partners > HUB_PARTNERS * np.median(partners)
+
+
+def monitored(model: Model) -> tuple[np.ndarray, np.ndarray]:
     """The pairs to watch and, if pins or bounds fix the frame, the (object, axis) cells."""
-    free = lower < upper
+    free, hubs = np.less(*model.bounds), np.flatnonzero(find_hubs(model))
     pairs = monitored_pairs(len(free))
+    if len(hubs) > 1:
+        pairs = np.unique(np.vstack([pairs, hubs[monitored_pairs(len(hubs))]]), axis=0)
     pairs = pairs[free[pairs].any(axis=(1, 2))]  # two pins' distance is a constant
-    return pairs, np.argwhere(free & (np.isfinite(lower) | np.isfinite(upper)).any())
+    return pairs, np.argwhere(free & model.constrained)
 
 
 def monitored_blocks(x: np.ndarray, pairs: np.ndarray, cells: np.ndarray) -> Iterator[np.ndarray]:
@@ -39,7 +52,7 @@ def monitored_blocks(x: np.ndarray, pairs: np.ndarray, cells: np.ndarray) -> Ite
     step = max(1, BLOCK // len(x))
     for start in range(0, len(pairs), step):
         first, second = pairs[start : start + step].T
-        gaps = x.take(first, axis=2) - x.take(second, axis=2)
+        gaps = x[:, :, first] - x[:, :, second]
         yield np.sqrt(np.square(gaps, out=gaps).sum(axis=1)).T.astype(np.float64, order="C")
     for start in range(0, len(cells), step):
         objects, axes = cells[start : start + step].T
@@ -61,20 +74,30 @@ class Pace:
     """A quick reading of how well the chains mix, to steer by. The verdict is made later."""
 
     ess: float  # that 95% of the quantities reach
-    r_hat: float  # the worst
+    r_hat: float  # the worst, but for distances between hubs
+    hub_r_hat: float  # the worst of those
     slowness: np.ndarray  # of each object: one over its ESS
 
 
-def measure_pace(target: Target, traces: list[Trace], robust: bool = False) -> Pace:
-    """If `robust`, R-hat is the rank-normalised one on which the verdict will rest."""
-    pairs, cells = monitored(target.lower, target.upper)
-    x = np.concatenate([trace.x for trace in traces])
-    misfit = np.concatenate([trace.misfit for trace in traces])[None]
-    sizes, r_hats = [], []
-    for block in chain(monitored_blocks(x, pairs, cells), [misfit]):
-        halves = split(block.reshape(len(block), len(traces), -1))
-        sizes.append(ess(halves))
-        r_hats.append(rank_r_hat(halves, normal_scores(halves)) if robust else r_hat(halves))
-    size = np.concatenate(sizes)[:-1]
-    slowness = by_object(1 / size, pairs, cells, len(target.lower))
-    return Pace(float(np.percentile(size, 5)), float(np.nanmax(np.concatenate(r_hats))), slowness)
+class Monitor:
+    def __init__(self, model: Model) -> None:
+        self._pairs, self._cells = monitored(model)
+        self.hubs = find_hubs(model)
+        self._of_hubs = np.pad(self.hubs[self._pairs].all(axis=1), (0, len(self._cells) + 1))
+
+    def pace(self, traces: list[Trace], robust: bool = False) -> Pace:
+        """If `robust`, R-hat is the rank-normalised one on which the verdict will rest."""
+        x = np.concatenate([trace.x for trace in traces])
+        misfit = np.concatenate([trace.misfit for trace in traces])[None]
+        readings = []
+        for block in chain(monitored_blocks(x, self._pairs, self._cells), [misfit]):
+            halves = split(block.reshape(len(block), len(traces), -1))
+            worst = rank_r_hat(halves, normal_scores(halves)) if robust else r_hat(halves)
+            readings.append([ess(halves), worst])
+        sizes, r_hats = np.hstack(readings)
+        return Pace(
+            float(np.percentile(sizes[~self._of_hubs][:-1], 5)),
+            float(np.nanmax(r_hats[~self._of_hubs], initial=1.0)),
+            float(np.nanmax(r_hats[self._of_hubs], initial=1.0)),
+            by_object(1 / sizes[:-1], self._pairs, self._cells, len(self.hubs)),
+        )

@@ -141,7 +141,7 @@ def _last_row_only(target: Target) -> Target:
 def _leaps(own: int, reach: float) -> Jumps:
     """The newcomer's leap to within `reach` of a beacon, in the kernels' unit."""
     return no_jumps()._replace(
-        menu=np.array([[LEAP, 0, 1]], np.int64),
+        menu=np.array([[LEAP, 0, 1, 0, 1]], np.int64),
         members=np.array([own], np.int64),
         haunts=np.tile(np.arange(own - N_BEACONS, own, dtype=np.int64), (own + 1, 1)),
         scales=np.array([reach]),

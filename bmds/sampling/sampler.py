@@ -12,6 +12,7 @@ from bmds.sampling.crew import Crew
 from bmds.sampling.layout import is_sparse, lay_out, unit_of
 from bmds.sampling.menu import no_jumps
 from bmds.sampling.model import Model
+from bmds.sampling.monitor import Monitor
 from bmds.sampling.settings import Settings, chain_lengths
 from bmds.sampling.starts import classical_scaling, place_within
 
@@ -53,7 +54,7 @@ def sample(model: Model, settings: Settings) -> Samples:
 
     with Crew(target, chains, settings) as crew:
         if settings.method == "auto":
-            traces = run_automatically(crew, settings, rng)
+            traces = run_automatically(crew, Monitor(model), settings, rng)
         else:
             jumps, count = no_jumps(SLICE_WIDTH), settings.draws_per_chain
             crew.run("Burn-in", Stretch(jumps, settings.burn_in, adapt=True))

@@ -8,7 +8,7 @@ import numpy as np
 from bmds.sampling.chain import Chain, Outcome, Stretch, work_per_sweep
 from bmds.sampling.crew import Crew
 from bmds.sampling.menu import Menu, no_jumps
-from bmds.sampling.monitor import Pace, measure_pace
+from bmds.sampling.monitor import Monitor, Pace
 from bmds.sampling.tempering import even_ladder, first_ladder, melting_tau
 
 PILOT_SWEEPS = 20
@@ -19,6 +19,7 @@ PROBE_STEP = 1.5  # from one probed tau to the next
 MOST_PROBES = 12
 TUNING_SWEEPS = 60
 CROSSING_SWEEPS = 20  # times rungs^2: enough for maps to cross the ladder several times
+FEW_JUMPS = 0.2  # of the usual number
 HOLD = 1.0  # the cooling that leaves tau as it is
 
 
@@ -26,9 +27,14 @@ class WarmUp:
     """Prepares a crew's chains. Nothing that it runs is kept, so it may adapt freely."""
 
     def __init__(
-        self, crew: Crew, most_work: float, most_sweeps: float, rng: np.random.Generator
+        self,
+        crew: Crew,
+        monitor: Monitor,
+        most_work: float,
+        most_sweeps: float,
+        rng: np.random.Generator,
     ) -> None:
-        self.crew, self._rng = crew, rng
+        self.crew, self.monitor, self._rng = crew, monitor, rng
         self._most_work, self._most_sweeps = most_work, most_sweeps
         self.jumps = no_jumps()
         self._run("Starting", int(min(PILOT_SWEEPS, most_sweeps / 4)))
@@ -59,7 +65,7 @@ class WarmUp:
             hot = melting_tau(self.crew.target, self._cold)
             self._set_ladder(np.array([hot]))
             self._cool(hot, self._cold, sweeps)
-        self._new_menu(generosity=0.2)
+        self._new_menu(FEW_JUMPS)
         self._tune(sweeps // 3)
 
     def anneal_thoroughly(self) -> None:
@@ -128,7 +134,7 @@ class WarmUp:
             if self.sweeps_left < 2 * sweeps + TUNING_SWEEPS:
                 break
             outcomes = self._run("Annealing", sweeps, draws, cooling=HOLD)
-            pace = measure_pace(self.crew.target, [outcome.trace for outcome in outcomes])
+            pace = self.monitor.pace([outcome.trace for outcome in outcomes])
             self._learn(outcomes, pace)
             if pace.ess >= PROBE_ESS:
                 return True
@@ -138,7 +144,7 @@ class WarmUp:
         if sweeps >= 10:
             outcomes = self._run("Tuning", sweeps, draws=min(sweeps, 30))
             traces = [outcome.trace for outcome in outcomes]
-            self.retune(outcomes, measure_pace(self.crew.target, traces))
+            self.retune(outcomes, self.monitor.pace(traces))
 
     def _cool(self, start: float, end: float, sweeps: int) -> None:
         self._run("Annealing", sweeps, cooling=(end / start) ** (1 / sweeps))
@@ -147,11 +153,14 @@ class WarmUp:
         return self.crew.run(stage, Stretch(self.jumps, sweeps, draws, True, cooling))
 
     def _new_menu(self, generosity: float = 1.0) -> None:
+        if self.monitor.hubs.any():  # then the hubs set the pace, and jumps do not help them
+            generosity = FEW_JUMPS
         self._menu = Menu(self.crew.target, self.crew.chains, generosity)
         self.jumps = self._menu.jumps
 
     def _learn(self, outcomes: list[Outcome], pace: Pace) -> None:
-        self._menu.learn(outcomes, pace.slowness)
+        slowness = np.where(self.monitor.hubs, pace.slowness.min() / 10, pace.slowness)
+        self._menu.learn(outcomes, slowness)
         self.jumps = self._menu.jumps
 
     def _set_ladder(self, taus: np.ndarray, sources: np.ndarray | None = None) -> None:

@@ -75,3 +75,11 @@ def test_an_object_measured_from_only_two_others_is_named():
     D = np.linalg.norm(x[:, None] - x, axis=2)
     D[12, 2:12] = D[2:12, 12] = np.nan
     assert bmds.bayesian_mds(D, tau_max=100).two_positions == ["13"]
+
+
+def test_the_stimuli_of_an_unfolding_are_watched_among_themselves():
+    rng = np.random.default_rng(0)
+    P = np.linalg.norm(rng.normal(size=(400, 1, 2)) - rng.normal(size=(6, 2)), axis=2)
+    with pytest.warns(bmds.ConvergenceWarning):
+        fit = bmds.bayesian_unfolding(P, n_samples=20, method="slice").fit
+    assert np.sum(fit.diagnostics.pairs.max(axis=1) < 6) == 15
