@@ -88,7 +88,7 @@ class Menu:
         weight[kinds == HOP] *= np.minimum(need**2, MOST_FAVOUR)
         # The leaps that matter most are those accepted least, so their rate is no guide.
         weight[kinds == LEAP] = np.minimum((need * self._roaming) ** 2, MOST_FAVOUR)
-        weight[kinds >= NEGATE] /= 4
+        weight[kinds >= NEGATE] *= 5  # the one way into and out of a mirror mode
         crosses_no_barrier = np.isin(kinds, [TURN, SHIFT])
         weight[crosses_no_barrier & (family == list(FAMILY_ROWS).index("cluster"))] /= 8
 
