@@ -51,7 +51,7 @@ def resample_pinned(case, reweight):
 def gaps(case, reweight):
     """Our mean distances less JAGS's: between the two pins, to one pin, and among the rest."""
     (model, jags), fit = load(case), unconstrained_fit(case)
-    pairs = monitored(*model.bounds)[0]
+    pairs = monitored(model)[0]
     if reweight:
         ours = summarise(model, *resample_pinned(case, True), CHAINS).mean[: len(pairs)]
     else:

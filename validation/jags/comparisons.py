@@ -7,10 +7,11 @@ from unittest import mock
 import numpy as np
 
 from bmds.data.observations import Observations
-from bmds.jags.comparison import Comparison, quantity_names, summarise, z_limit
+from bmds.jags.comparison import Comparison, Moments, quantity_names, summarise, z_limit
 from bmds.posterior.fitting import fit_model
 from bmds.posterior.placing import place
 from bmds.sampling.model import Model
+from bmds.sampling.monitor import monitored
 from bmds.sampling.sampler import sample
 from bmds.sampling.settings import METHODS, Settings
 from validation.independent.judging import Result
@@ -24,9 +25,10 @@ CHAINS, DRAWS = 4, 8000
 SLICE_THIN = 16  # "slice" keeps every sweep, and needs this many times more to match "auto"
 
 
-def judge(name, model, draws, tau_draws, jags):
-    ours = summarise(model, draws, tau_draws, CHAINS)
-    comparison = Comparison(quantity_names(model), ours, jags)
+def judge(name, model, draws, tau_draws, jags, only=np.s_[:]):
+    both = summarise(model, draws, tau_draws, CHAINS), jags
+    ours, jags = (Moments(*np.array(side)[:, only]) for side in both)
+    comparison = Comparison(np.array(quantity_names(model))[only].tolist(), ours, jags)
     limit = z_limit(comparison.n_comparisons, FALSE_ALARM_RATE / N_ROWS)
     outcome = "pass" if comparison.worst_z <= limit else "fail"
     converged = ours.converged and jags.converged
@@ -74,7 +76,10 @@ def check_placing(case):
     bounds = {"lower": model.lower[:last], "upper": model.upper[:last]} if model.constrained else {}
     old = replace(fit, model=replace(model, observations=rest, **bounds), draws=fit.draws[:, :last])
     draws = np.hstack([old.draws, place(old, row, weights=weights, threads=1).draws])
-    return judge(f"JAGS, `place`: {CASES[case].__doc__}", model, draws, fit.tau_draws, jags)
+    pairs, cells = monitored(model)
+    placed = np.flatnonzero(np.append(pairs[:, 1], cells[:, 0]) == last)
+    name = f"JAGS, `place`: {CASES[case].__doc__}"
+    return judge(name, model, draws, fit.tau_draws, jags, only=placed)
 
 
 def _keep_pairs(observed, kept):
