@@ -32,11 +32,14 @@ def twelve():
 
 
 def pinned():
-    """12 objects, mean distance 2.0, asmcjr's pins and one sign on each axis"""
-    # Well spread, with pins and sign at corners: else JAGS sticks in the map's mirror image.
-    grid = [(0, 0), (3, 0), (0, 2), (3, 2), *product((1, 2), (0, 1, 2)), (0, 1), (3, 1)]
-    distances = pdist(grid + np.random.default_rng(11).normal(0, 0.2, (12, 2)))
-    return _pin(Model(observe(2 * distances / distances.mean()), 2), [(ON_AXIS, 0), (2, 1)], [])
+    """12 objects, mean distance 2.0, asmcjr's pins and three signs"""
+    # A diamond, with pins and signs at its corners. With one sign on the second axis, the map's
+    # mirror image would be a small second mode, which JAGS never visits.
+    corners = [(0, 0), (4, 0), (2, 2.5), (2, -2.5)]
+    diamond = [*corners, *product((1, 2, 3), (-1, 1)), (1.5, 0), (2.5, 0)]
+    distances = pdist(diamond + np.random.default_rng(11).normal(0, 0.2, (12, 2)))
+    model = Model(observe(2 * distances / distances.mean()), 2)
+    return _pin(model, [(ON_AXIS, 0), (2, 1)], [(3, 1)])
 
 
 def pinned_four_signs():
