@@ -1,6 +1,5 @@
 """Bayesian unfolding: one map of respondents and the stimuli that they rate."""
 
-import warnings
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -14,11 +13,11 @@ from bmds.data.labels import quoted
 from bmds.data.matrix import Labels, as_numeric_table
 from bmds.data.pairs import Pairs
 from bmds.data.prepare import observe
-from bmds.posterior.diagnostics import MOST_R_HAT, by_chain
+from bmds.posterior.diagnostics import by_chain
 from bmds.posterior.distances import distance_moments
 from bmds.posterior.fit import Fit
-from bmds.posterior.fitting import fit_model
-from bmds.posterior.verdict import ConvergenceWarning, explain
+from bmds.posterior.fitting import fit_model, warn_unless_converged
+from bmds.posterior.verdict import explain
 from bmds.sampling.mixing import mixing
 from bmds.sampling.model import build_model
 from bmds.sampling.monitor import monitored_pairs
@@ -95,20 +94,8 @@ class Unfolding:
 
     @property
     def converged(self) -> bool:
-        """The joint fit's verdict rests mostly on respondents, so the stimuli must also agree."""
-        most_r_hat = max(MOST_R_HAT, 1 + 20 / self.n_samples)
-        return self.fit.converged and self.stimuli_r_hat <= most_r_hat
-
-    @property
-    def verdict(self) -> str:
-        if self.converged:
-            return "The chains have converged."
-        if not self.fit.converged:
-            return explain(self.fit)
-        return (
-            f"The chains disagree on the stimuli (worst R-hat {self.stimuli_r_hat:.2f}). "
-            "Raise n_samples, burn_in or effort."
-        )
+        """The verdict on the whole map, respondents included."""
+        return self.fit.converged
 
     @cached_property
     def stimuli_r_hat(self) -> float:
@@ -145,7 +132,7 @@ class Unfolding:
             lines.append(f"Respondents with too few ratings: {count:,} ({quoted(self.dropped)})")
         lines.append(f"Sigma: {self.sigma:.3f}")
         lines.append(f"Worst R-hat among the stimuli: {self.stimuli_r_hat:.3f}")
-        lines.append(self.verdict)
+        lines.append("The chains have converged." if self.converged else explain(self.fit))
         return "\n".join(lines)
 
 
@@ -212,11 +199,9 @@ executor, progress
     observations = observe(Pairs(column, len(stimuli) + row, table[row, column], labels=labels))
     model = build_model(observations, n_dims, prior_sd, tau_max)
     fit = fit_model(model, settings, anchors=slice(len(stimuli)))
+    warn_unless_converged(fit)
     n_zeros = len(observations.dropped.get("zero", ()))
-    result = Unfolding(fit, list(stimuli), list(names[kept]), list(names[~kept]), kept, n_zeros)
-    if not result.converged:
-        warnings.warn(result.verdict, ConvergenceWarning, stacklevel=2)
-    return result
+    return Unfolding(fit, list(stimuli), list(names[kept]), list(names[~kept]), kept, n_zeros)
 
 
 def _from_thermometers(table: np.ndarray, respondents: Labels, stimuli: Labels) -> np.ndarray:

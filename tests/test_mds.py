@@ -47,6 +47,8 @@ def test_seeds_and_object_orders_give_the_same_picture():
     order = np.random.default_rng(0).permutation(len(D))
     one, other = bmds.bayesian_mds(D), bmds.bayesian_mds(D[order][:, order], seed=1)
     error = one.positions_sd * np.sqrt(2 / min(fit.diagnostics.ess_bulk for fit in (one, other)))
+    long, short = np.sum(one.positions**2, axis=0)
+    error *= (long + short) / (long - short)  # the principal axes are estimates too
     assert np.max(abs(one.positions[order] - other.positions) / error[order]) < 6
     np.testing.assert_allclose(one.positions.mean(axis=0), 0, atol=1e-6)
     scatter = one.positions.T @ one.positions
@@ -59,6 +61,25 @@ def test_the_map_has_the_size_of_the_data_in_any_units(n, n_dims, unit):
     values = unit * simulate(n, n_dims)[1]
     fit = bmds.bayesian_mds(values, n_dims)
     assert 0.8 < np.median(squareform(fit.distance_mean) / values) < 1.3
+
+
+def test_tight_clusters_get_a_prior_under_which_they_are_not_blown_apart():
+    x = np.random.default_rng(0).normal(0, 0.001, (8, 2))
+    x[::2, 0] += 1
+    fit = bmds.bayesian_mds(pdist(x))
+    assert fit.converged and fit.prior_sd < 1 and fit.sigma < 0.5
+
+
+@pytest.mark.parametrize("unit", [1e-170, 1e100])
+def test_absurd_units_are_refused(unit):
+    with pytest.raises(ValueError, match="largest dissimilarity"):
+        bmds.bayesian_mds(unit * simulate(4)[1])
+
+
+def test_near_duplicates_move_together():
+    x = np.random.default_rng(0).normal(size=(15, 2))
+    fit = bmds.bayesian_mds(pdist(np.vstack([x, x[:3] + 1e-4])), effort=0.02)
+    assert fit.converged
 
 
 def test_the_published_prior_is_kept_where_it_is_harmless_or_asked_for():
@@ -100,7 +121,10 @@ def test_sparse_input_is_fitted_on_its_pairs_alone():
         {"effort": 0},
         {"prior_sd": "wide"},
         {"prior_sd": -1},
+        {"prior_sd": 1e-300},
+        {"prior_sd": 1e100},
         {"tau_max": 0},
+        {"tau_max": 1e300},
         {"noise": "t"},
         {"threads": 0},
         {"executor": 3},

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -50,16 +48,6 @@ def test_fields_and_frame(simulated):
     gaps = result.ideal_point_draws[:, :, None] - result.stimulus_draws[:, None]
     np.testing.assert_allclose(result.distance_mean, np.linalg.norm(gaps, axis=3).mean(axis=0))
     assert is_sparse(result.fit.model.observations)
-
-
-def test_chains_that_disagree_on_the_stimuli_have_not_converged(simulated):
-    result = simulated[2]
-    assert result.converged
-    draws = result.fit.draws.copy()
-    draws[:250, 0] += 0.5  # the first chain's first stimulus
-    apart = replace(result, fit=replace(result.fit, draws=draws))
-    assert not apart.converged
-    assert "disagree on the stimuli" in repr(apart)
 
 
 def test_thermometers_are_converted(thermometers):

@@ -59,11 +59,20 @@ def build_model(
             f"n_dims must be less than the number of objects ({observations.n_objects}), "
             f"not {n_dims}."
         )
+    largest = float(observations.values.max())
+    _require_between("The largest dissimilarity", largest, 1e-30, 1e30)
     if isinstance(prior_sd, str):
         one_of("prior_sd", prior_sd, ("auto",))
         prior_sd = automatic_prior_sd(observations, n_dims)
     prior_sd, tau_max = positive_number("prior_sd", prior_sd), positive_number("tau_max", tau_max)
+    _require_between("prior_sd", prior_sd, 1e-12 * largest, 1e12 * largest)
+    _require_between("tau_max", tau_max, 1e-6, 1e20)
     return Model(observations, n_dims, prior_sd, tau_max, noise)
+
+
+def _require_between(name: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise ValueError(f"{name} is {value:g}, and must be between {low:.3g} and {high:.3g}.")
 
 
 def root_mean_square(observations: Observations) -> float:
@@ -79,8 +88,16 @@ def automatic_prior_sd(observations: Observations, n_dims: int) -> float:
     """
     size = root_mean_square(observations) / math.sqrt(2 * n_dims)
     n = observations.n_objects
-    # Pairs per coordinate. The constants keep simulated and real maps of 6 to 20 objects within
-    # 30% of their data's size: the prior may be 1.3 sizes wide at n = 6, and 27 at n = 8.
-    support = min(observations.n_pairs / ((n - 1) * n_dims), n / 4)
-    widest = math.exp(min(max(6 * (support - 1.45), 0.0), math.log(1000)))
+    # The constants keep simulated and real maps of 6 to 20 objects within 30% of their data's
+    # size. In two dimensions the prior may be 1.3 sizes wide at n = 6, and 27 at n = 8.
+    pairs_per_coordinate = min(observations.n_pairs / ((n - 1) * n_dims), n / 4)
+    log_room = 6 * (pairs_per_coordinate - 1.45)
+    if pairs_per_coordinate < 6:  # fine detail leaves a faithful map less room of its own
+        nearest = np.full(n, size)
+        for end in (observations.first, observations.second):
+            np.minimum.at(
+                nearest, end, np.where(observations.values > 0, observations.values, size)
+            )
+        log_room -= max(np.mean(np.log(size / nearest)) - 1.5, 0)
+    widest = min(math.exp(min(max(log_room, 0), 7)), 1000)
     return min(max(PUBLISHED_PRIOR_SD, size), widest * size)

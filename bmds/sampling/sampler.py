@@ -16,8 +16,6 @@ from bmds.sampling.monitor import Monitor
 from bmds.sampling.settings import Settings, chain_lengths
 from bmds.sampling.starts import classical_scaling, place_within
 
-SLICE_WIDTH = 8.0  # in mean steps
-
 
 @dataclass(frozen=True)
 class Run:
@@ -56,7 +54,7 @@ def sample(model: Model, settings: Settings) -> Samples:
         if settings.method == "auto":
             traces = run_automatically(crew, Monitor(model), settings, rng)
         else:
-            jumps, count = no_jumps(SLICE_WIDTH), settings.draws_per_chain
+            jumps, count = no_jumps(), settings.draws_per_chain
             crew.run("Burn-in", Stretch(jumps, settings.burn_in, adapt=True))
             traces = [done.trace for done in crew.run("Sampling", Stretch(jumps, count, count))]
     del target, crew.target  # the rows may be as large as the draws that follow

@@ -32,7 +32,7 @@ class Settings:
         self.burn_in = whole_number("burn_in", self.burn_in, 0)
         self.chains = min(whole_number("chains", self.chains, 1), self.n_samples)
         self.sigma_init = positive_number("sigma_init", self.sigma_init)
-        self.effort = positive_number("effort", self.effort)
+        self.effort = min(positive_number("effort", self.effort), 1e12)  # centuries already
         one_of("method", self.method, METHODS)
         one_of("progress", self.progress, ("auto", True, False))
         if self.seed is None:
