@@ -45,7 +45,7 @@ def bayesian_mds(
     n_samples : int
         Draws returned, over all chains.
     burn_in : int
-        Sweeps that each chain discards. "auto" adds its own warm-up before them.
+        Sweeps that each chain discards. "auto" anneals before them.
     sigma_init : float
         The starting value of sigma.
     seed : int or None

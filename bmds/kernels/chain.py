@@ -8,7 +8,7 @@ from bmds.kernels.pointer import pointer_to
 from bmds.kernels.precision import update_tau
 from bmds.kernels.rows import map_misfit
 from bmds.kernels.state import LOGNORMAL, Jumps, Replicas, Target, Trace
-from bmds.kernels.stream import accepts, below
+from bmds.kernels.stream import accepts, uniform
 from bmds.kernels.sweep import sweep
 
 REFRESH_EVERY = 16  # sweeps; rounding would otherwise build up in the running misfit
@@ -88,8 +88,11 @@ def advance(
             replica = pointer_to(one_replica(replicas, rung))
             status = replica.status
             sweep(target, replica, jumps.width_in_steps, adapt)
-            for _ in range(jumps.per_sweep):
-                jump(target, replica, jumps, jumps.rota[below(status.stream, jumps.rota.size)])
+            # Even strides through the rota keep like jumps together, which processors run faster.
+            offset, stride = uniform(status.stream), jumps.rota.size / max(jumps.per_sweep, 1)
+            for turn in range(jumps.per_sweep):
+                place = min(int((turn + offset) * stride), jumps.rota.size - 1)
+                jump(target, replica, jumps, jumps.rota[place])
             if number % REFRESH_EVERY == 0:
                 status.misfit = map_misfit(target, replica)
             if cooling:

@@ -160,7 +160,7 @@ def _try_motion(target: Any, replica: Any, jumps: Any, choice: int, members: Any
             growth += (0.0 + x[k, i] - saved[k, i]) * (0.0 + x[k, i] + saved[k, i])
     moved = accepts(status.stream, -0.5 * (status.tau * change + target.prior_precision * growth))
     for i in members:
-        moved = moved and within_bounds(target, replica, i, i)
+        moved = moved and within_bounds(target, i, x[:, i])
     if moved:
         status.misfit += change
     else:
@@ -174,8 +174,8 @@ def _try_swap(target: Any, replica: Any, i: int, j: int) -> bool:
     status, change = replica.status, swap_change(target, replica, i, j)
     if not (
         accepts(status.stream, -0.5 * status.tau * change)
-        and within_bounds(target, replica, i, j)
-        and within_bounds(target, replica, j, i)
+        and within_bounds(target, i, replica.x[:, j])
+        and within_bounds(target, j, replica.x[:, i])
     ):
         return False
     _trade_places(replica, i, j)

@@ -103,20 +103,51 @@ def line_misfit(target: Any, replica: Any, i: int, value: float) -> float:
 
 
 @inlined
+def _squared_distances(others: Any, cell: int, point: Any) -> Any:
+    """From a point to 16 partners. The plane is written out: a loop would cost more than it does."""
+    n_dims, width = others.shape
+    gap = load(others, cell) - point[0]
+    total = gap * gap
+    if n_dims > 1:
+        gap = load(others, width + cell) - point[1]
+        total = gap * gap + total
+    k = 2
+    while k < n_dims:
+        gap = load(others, k * width + cell) - point[k]
+        total, k = gap * gap + total, k + 1
+    return total
+
+
+@inlined
+def _point_sum(noise: int, target: Any, replica: Any, i: int, point: Any) -> float:
+    others = replica.gathered if target.partners.size else replica.x
+    start, total = target.row_starts[i], zeros_for(others)
+    for cell in range(0, target.row_starts[i + 1] - start, LANES):
+        predicted = _predict(noise, _squared_distances(others, cell, point))
+        total = _add_pairs(noise, target, replica.status.tau, start + cell, predicted, total)
+    return lane_sum(total)
+
+
+@inlined
+def point_misfit(target: Any, replica: Any, i: int, point: Any) -> float:
+    """The misfit of object i's row, whose partners are gathered, if it stood at `point`."""
+    replica.status.rows += 1
+    if target.noise == LOGNORMAL:
+        return TO_NATURAL_LOGS * _point_sum(LOGNORMAL, target, replica, i, point)
+    return _point_sum(NORMAL, target, replica, i, point)
+
+
+@inlined
 def swap_change(target: Any, replica: Any, i: int, j: int) -> float:
     """How the misfit would change if i and j traded places. For dense lognormal rows.
 
     Four rows are needed, but they share two sets of logarithms.
     """
     x, start_i, start_j = replica.x, target.row_starts[i], target.row_starts[j]
-    n_dims, width = x.shape
+    point_i, point_j = x[:, i], x[:, j]
     zeros = change = zeros_for(x)
-    for cell in range(0, width, LANES):
-        to_i = to_j = zeros
-        for k in range(n_dims):
-            others = load(x, k * width + cell)
-            to_i = (others - x[k, i]) * (others - x[k, i]) + to_i
-            to_j = (others - x[k, j]) * (others - x[k, j]) + to_j
+    for cell in range(0, x.shape[1], LANES):
+        to_i, to_j = _squared_distances(x, cell, point_i), _squared_distances(x, cell, point_j)
         at_i, at_j = log2(to_i), log2(to_j)
         before = _add_pairs(LOGNORMAL, target, 0.0, start_i + cell, at_i, zeros)
         before = _add_pairs(LOGNORMAL, target, 0.0, start_j + cell, at_j, before)
@@ -131,15 +162,7 @@ def swap_change(target: Any, replica: Any, i: int, j: int) -> float:
 def row_misfit(target: Any, replica: Any, i: int) -> float:
     """The misfit of object i's row where it stands."""
     gather_partners(target, replica, i)
-    return gathered_row_misfit(target, replica, i)
-
-
-@kernel
-def gathered_row_misfit(target: Any, replica: Any, i: int) -> float:
-    """The same, when no other object has been looked at or moved since."""
-    replica.status.rows += 1
-    set_line(target, replica, i, 0)
-    return line_misfit(target, replica, i, replica.x[0, i])
+    return point_misfit(target, replica, i, replica.x[:, i])
 
 
 @kernel
@@ -151,9 +174,9 @@ def map_misfit(target: Any, replica: Any) -> float:
 
 
 @kernel
-def within_bounds(target: Any, replica: Any, i: int, place: int) -> bool:
-    """Whether object i may stand where object `place` does. False for NaN."""
+def within_bounds(target: Any, i: int, point: Any) -> bool:
+    """Whether object i may stand at `point`. False for NaN."""
     within = True
-    for k in range(replica.x.shape[0]):
-        within &= target.lower[i, k] <= replica.x[k, place] <= target.upper[i, k]
+    for k in range(point.size):
+        within &= target.lower[i, k] <= point[k] <= target.upper[i, k]
     return within

@@ -46,7 +46,11 @@ def normal(stream: Any) -> float:
     return math.sqrt(2.0 * exponential(stream)) * math.cos(2.0 * math.pi * uniform(stream))
 
 
-@kernel
+@inlined
 def accepts(stream: Any, log_ratio: float) -> bool:
     """The Metropolis rule, for every proposal in the package. NaN is rejected."""
-    return log_ratio > -exponential(stream)
+    draw, fall = uniform(stream), max(-log_ratio, 0.0)
+    # exp(fall) is at least this polynomial, which settles most rejections without the call.
+    return draw * (1.0 + fall * (1.0 + fall * (0.5 + fall / 6.0))) < 1.0 and draw < math.exp(
+        log_ratio
+    )

@@ -66,7 +66,7 @@ def frame_jumps(target: Target, step: float) -> Iterator[Table]:
     moves += [(NEGATE + axis, ~bounded[:, axis]) for axis in range(n_dims)]
     for kind, chosen in moves:
         if chosen.any():
-            scale = _first_scale(kind, step, 1 + np.sum(~chosen))
+            scale = _first_scale(kind, step, 1 + int(np.sum(~chosen)))
             yield Table("frame", kind, np.flatnonzero(chosen)[None], scale)
 
 

@@ -14,7 +14,7 @@ from bmds.sampling.tempering import even_ladder, first_ladder, melting_tau
 PILOT_SWEEPS = 20
 QUICK_SWEEPS = 60  # of annealing, when time is short
 PROBE_SWEEPS = (192, 1024)  # over all chains; the longer probe runs only if the shorter fails
-PROBE_ESS = 28  # that a probe must reach for the map to count as fluid
+PROBE_ESS = 22  # that a probe must reach for the map to count as fluid
 PROBE_STEP = 1.5  # from one probed tau to the next
 MOST_PROBES = 12
 TUNING_SWEEPS = 60
@@ -36,7 +36,7 @@ class WarmUp:
     ) -> None:
         self.crew, self.monitor, self._rng = crew, monitor, rng
         self._most_work, self._most_sweeps = most_work, most_sweeps
-        self.jumps = no_jumps()
+        self.jumps, self._tuned = no_jumps(), 0
         self._run("Starting", int(min(PILOT_SWEEPS, most_sweeps / 4)))
         self._cold = float(np.median([chain.status["tau"][0] for chain in crew.chains]))
 
@@ -90,7 +90,9 @@ class WarmUp:
         self._tune(TUNING_SWEEPS)
 
     def burn_in(self, sweeps: int) -> None:
-        self._run("Burn-in", sweeps)
+        """The sweeps just spent on tuning, at the posterior's own tau, count towards it."""
+        self._run("Burn-in", max(sweeps - self._tuned, 0))
+        self._tuned = 0
 
     def retune(self, outcomes: list[Outcome], pace: Pace, hotter: float = 1.0) -> None:
         """Learn from a run, and make the ladder `hotter` times as hot."""
@@ -142,6 +144,7 @@ class WarmUp:
 
     def _tune(self, sweeps: int) -> None:
         if sweeps >= 10:
+            self._tuned = sweeps
             outcomes = self._run("Tuning", sweeps, draws=min(sweeps, 30))
             traces = [outcome.trace for outcome in outcomes]
             self.retune(outcomes, self.monitor.pace(traces))
