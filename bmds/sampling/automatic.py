@@ -47,7 +47,6 @@ def run_automatically(
         warm_up.anneal_quickly()
     goal_ess = min(GOAL_ESS * scale, 0.65 * max(count, 8) * settings.chains)
 
-    attempt = 0
     while True:
         warm_up.burn_in(settings.burn_in)
         slight = min(SLIGHT_WORK * scale / warm_up.sweep_work, 20 * count)
@@ -64,10 +63,9 @@ def run_automatically(
             return [_thin(trace, settings.draws_per_chain) for trace in run.traces]
 
         # The run becomes part of the warm-up, so no draw that is kept precedes an adaptation.
-        length, attempt = run.length, attempt + 1
+        length = run.length
         if thorough:
-            hotter = HOTTER if attempt > 1 or warm_up.rungs == 1 else 1.0
-            warm_up.retune(run.latest, run.pace, hotter)
+            warm_up.retune(run.latest, run.pace, HOTTER)
         else:
             thorough = True
             warm_up.anneal_thoroughly()

@@ -17,14 +17,27 @@ def melting_tau(target: Target, tau: float) -> float:
     return min(tau / 4, 30 / partners)
 
 
-def first_ladder(target: Target, cold: float, hot: float) -> np.ndarray:
-    """Even steps in log tau, to be respaced once exchanges have been counted.
+def log_likelihood_sd(target: Target) -> float:
+    """A normal posterior gives a variance of 1/2 for each coordinate; rugged maps a little more."""
+    return float(np.sqrt(0.65 * target.lower.size))
 
-    The log likelihood of a normal posterior has variance 1/2 for each coordinate. Rugged maps
-    have a little more.
+
+def choose_chains(target: Target, scores: list[float], count: int) -> tuple[np.ndarray, bool]:
+    """The first `count` chains whose mean log likelihood is near the best, else the next best.
+
+    Also whether all are near it. A chain far below is in a mode of no weight.
     """
-    length = np.sqrt(0.65 * target.lower.size) * np.log(cold / hot)
-    return np.geomspace(cold, hot, _rungs_for(length))
+    margin = max(10.0, 1.5 * log_likelihood_sd(target))
+    deficits = np.maximum(max(scores) - margin - np.array(scores), 0)
+    chosen = np.argsort(deficits, kind="stable")[:count]
+    return chosen, not deficits[chosen].any()
+
+
+def first_ladder(target: Target, cold: float, hot: float) -> np.ndarray:
+    """Even steps in log tau, to be respaced once exchanges have been counted."""
+    if hot >= cold:
+        return np.array([cold])
+    return np.geomspace(cold, hot, _rungs_for(log_likelihood_sd(target) * np.log(cold / hot)))
 
 
 def even_ladder(taus: np.ndarray, exchange_rates: np.ndarray, hotter: float) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from bmds.sampling.chain import Chain, Outcome, Stretch, work_per_sweep
 from bmds.sampling.crew import Crew
 from bmds.sampling.menu import Menu, no_jumps
 from bmds.sampling.monitor import Monitor, Pace
-from bmds.sampling.tempering import even_ladder, first_ladder, melting_tau
+from bmds.sampling.tempering import choose_chains, even_ladder, first_ladder, melting_tau
 
 PILOT_SWEEPS = 20
 QUICK_SWEEPS = 60  # of annealing, when time is short
@@ -17,7 +18,8 @@ PROBE_SWEEPS = (192, 1024)  # over all chains; the longer probe runs only if the
 PROBE_ESS = 22  # that a probe must reach for the map to count as fluid
 PROBE_STEP = 1.5  # from one probed tau to the next
 MOST_PROBES = 12
-TUNING_SWEEPS = 60
+MOST_REPEATS = 5  # of the annealing
+REMELTING_SWEEPS, SCORING_SWEEPS, TUNING_SWEEPS = 150, 30, 60
 CROSSING_SWEEPS = 20  # times rungs^2: enough for maps to cross the ladder several times
 FEW_JUMPS = 0.2  # of the usual number
 HOLD = 1.0  # the cooling that leaves tau as it is
@@ -69,23 +71,30 @@ class WarmUp:
         self._tune(sweeps // 3)
 
     def anneal_thoroughly(self) -> None:
-        """Cool until the chains begin to freeze, and from there on leave replicas behind."""
+        """Cool until the chains begin to freeze, and from there on leave replicas behind.
+
+        Chains are annealed again from the melt to replace any that froze into a far worse map.
+        None is ever copied from another, so their agreement remains evidence.
+        """
         self._new_menu()
-        hot = self._freezing_tau()
-        if hot < self._cold:
-            taus = first_ladder(self.crew.target, self._cold, hot)
-            sweeps = min(16 * len(taus) ** 2, 0.4 * self.affordable, self.sweeps_left / 2)
-            ladder = [self.crew.chains]
-            self._set_ladder(taus[-1:])
-            for step, (warmer, colder) in enumerate(zip(taus[:0:-1], taus[-2::-1], strict=True)):
-                if step % 6 == 0:  # haunts move as the map sharpens
-                    self._new_menu()
-                self._cool(warmer, colder, max(1, int(sweeps / (len(taus) - 1))))
-                ladder.append(self.crew.chains)
-            taus = taus[: self._most_rungs()]
-            ladder = ladder[::-1][: len(taus)]
-            self.crew.chains = [Chain.from_rungs(rungs) for rungs in zip(*ladder, strict=True)]
-            self._set_ladder(taus, np.arange(len(taus)))
+        crew, hot = self.crew, self._freezing_tau()
+        taus = first_ladder(crew.target, self._cold, hot)
+        sweeps = int(min(16 * len(taus) ** 2, 0.4 * self.affordable, self.sweeps_left / 2))
+        ladders, scores = self._anneal(taus, sweeps)
+        for repeat in range(MOST_REPEATS):
+            _, all_good = choose_chains(crew.target, scores, len(crew.chains))
+            share = (sweeps + REMELTING_SWEEPS) / max(min(self.affordable, self.sweeps_left), 1)
+            # One repeat is a cheap guard against all chains having frozen into one bad map.
+            if (all_good and repeat) or share > (0.03 if all_good else 0.15):
+                break
+            self._remelt(taus[-1])
+            more_ladders, more_scores = self._anneal(taus, sweeps)
+            ladders, scores = ladders + more_ladders, scores + more_scores
+        chosen, _ = choose_chains(crew.target, scores, len(crew.chains))
+
+        rungs = np.arange(min(len(taus), self._most_rungs()))
+        crew.chains = [replace(ladders[index], sweeps=crew.chains[0].sweeps) for index in chosen]
+        self._set_ladder(taus[rungs], rungs)
         self._new_menu()
         self._tune(TUNING_SWEEPS)
 
@@ -103,10 +112,8 @@ class WarmUp:
         if len(taus) > 1 and taus[1] < taus[0]:
             rates = np.mean([2 * done.exchanges / done.sweeps for done in outcomes], axis=0)
             taus = even_ladder(taus, rates, hotter)
-        elif taus.min() / hotter < self._cold:
-            taus = first_ladder(self.crew.target, self._cold, taus.min() / hotter)
         else:
-            taus = taus[:1]
+            taus = first_ladder(self.crew.target, self._cold, taus.min() / hotter)
         self._set_ladder(taus[: self._most_rungs()])
 
     def _most_rungs(self) -> int:
@@ -133,7 +140,7 @@ class WarmUp:
     def _is_fluid(self) -> bool:
         for total in PROBE_SWEEPS:
             draws, sweeps = (max(48, n // len(self.crew.chains)) for n in (PROBE_SWEEPS[0], total))
-            if self.sweeps_left < 2 * sweeps + TUNING_SWEEPS:
+            if self.sweeps_left < 2 * (sweeps + TUNING_SWEEPS + SCORING_SWEEPS):
                 break
             outcomes = self._run("Annealing", sweeps, draws, cooling=HOLD)
             pace = self.monitor.pace([outcome.trace for outcome in outcomes])
@@ -141,6 +148,24 @@ class WarmUp:
             if pace.ess >= PROBE_ESS:
                 return True
         return False
+
+    def _anneal(self, taus: np.ndarray, sweeps: int) -> tuple[list[Chain], list[float]]:
+        """Cool through a ladder. Returns each chain's replicas, and its mean log likelihood."""
+        self._set_ladder(taus[-1:])
+        rungs = [self.crew.chains]
+        for step, (warmer, colder) in enumerate(pairwise(taus[::-1])):
+            if step % 6 == 0:  # haunts move as the map sharpens
+                self._new_menu()
+            self._cool(warmer, colder, max(1, sweeps // (len(taus) - 1)))
+            rungs.append(self.crew.chains)
+        outcomes = self._run("Annealing", SCORING_SWEEPS, SCORING_SWEEPS, HOLD)
+        ladders = [Chain.from_rungs(own[::-1]) for own in zip(*rungs, strict=True)]
+        return ladders, [-taus[0] / 2 * float(done.trace.misfit.mean()) for done in outcomes]
+
+    def _remelt(self, down_to: float) -> None:
+        hot = min(melting_tau(self.crew.target, self._cold), down_to)
+        self._set_ladder(np.array([hot]))
+        self._cool(hot, down_to, REMELTING_SWEEPS)
 
     def _tune(self, sweeps: int) -> None:
         if sweeps >= 10:
