@@ -104,7 +104,7 @@ def line_misfit(target: Any, replica: Any, i: int, value: float) -> float:
 
 @inlined
 def _squared_distances(others: Any, cell: int, point: Any) -> Any:
-    """From a point to 16 partners. The plane is written out: a loop would cost more than it does."""
+    """From a point to 16 partners. Two axes are written out, as a loop would cost more."""
     n_dims, width = others.shape
     gap = load(others, cell) - point[0]
     total = gap * gap

@@ -17,8 +17,9 @@ from bmds.sampling.warm_up import CROSSING_SWEEPS, WarmUp
 # Work is in cells (see chain.py). A core does about 1e10 a second.
 MOST_WORK = 4e11  # at effort 1
 SLIGHT_WORK = 4e8  # spent freely, to make the draws of a small map nearly independent
+TEMPERED_WORK = 3e9  # likewise if there is a ladder: a short run could miss a mode
 GOAL_ESS = 250  # for 95% of the distances
-# Those three hold for up to 1,000 draws, and grow with the square root of n_samples beyond.
+# Those four hold for up to 1,000 draws, and grow with the square root of n_samples beyond.
 
 GOAL_R_HAT, GOAL_HUB_R_HAT = 1.07, 1.015
 HUB_PATIENCE = 5000  # sweeps; hubs drag their partners along, so they drift slowly even when free
@@ -49,9 +50,10 @@ def run_automatically(
 
     while True:
         warm_up.burn_in(settings.burn_in)
-        slight = min(SLIGHT_WORK * scale / warm_up.sweep_work, 20 * count)
+        least_work = SLIGHT_WORK if warm_up.rungs == 1 else TEMPERED_WORK
+        slight = min(least_work * scale / warm_up.sweep_work, 20 * count)
         crossings = CROSSING_SWEEPS * (warm_up.rungs**2 - 1)
-        length = min(max(2 * length, slight, crossings), warm_up.affordable)
+        length = min(max(length, slight, crossings), warm_up.affordable)
         run = _Sampling(warm_up, max(count, 8), int(length), goal_ess)
         while run.shortfall > 1 and warm_up.affordable > run.length / 5:
             # Beginning again is worth it only if the next run can be much longer.
@@ -63,12 +65,13 @@ def run_automatically(
             return [_thin(trace, settings.draws_per_chain) for trace in run.traces]
 
         # The run becomes part of the warm-up, so no draw that is kept precedes an adaptation.
-        length = run.length
+        rungs = warm_up.rungs
         if thorough:
             warm_up.retune(run.latest, run.pace, HOTTER)
         else:
             thorough = True
             warm_up.anneal_thoroughly()
+        length = run.length * (1 if warm_up.rungs > rungs else 2)
 
 
 class _Sampling:

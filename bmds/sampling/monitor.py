@@ -85,6 +85,10 @@ class Monitor:
         self.hubs = find_hubs(model)
         self._of_hubs = np.pad(self.hubs[self._pairs].all(axis=1), (0, len(self._cells) + 1))
 
+    def portrait(self, trace: Trace) -> np.ndarray:
+        blocks = monitored_blocks(trace.x, self._pairs, self._cells)
+        return np.concatenate([block.mean(axis=1) for block in blocks])
+
     def pace(self, traces: list[Trace], robust: bool = False) -> Pace:
         """If `robust`, R-hat is the rank-normalised one on which the verdict will rest."""
         x = np.concatenate([trace.x for trace in traces])

@@ -1,14 +1,18 @@
-"""Ladders of taus for parallel tempering."""
+"""Ladders of taus for annealing and parallel tempering, and which annealed chains to keep."""
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import erfcinv
 
 from bmds.kernels.state import Target
+from bmds.sampling.chain import Chain
 
 # Neighbouring rungs lie this many SDs of the log likelihood apart, so that a quarter of
 # their exchanges are accepted.
 RUNG_GAP = 1.65
 MOST_RUNGS = 64
+TOP_ESS, TOP_MARGIN = 25, 1.4
 
 
 def melting_tau(target: Target, tau: float) -> float:
@@ -22,15 +26,43 @@ def log_likelihood_sd(target: Target) -> float:
     return float(np.sqrt(0.65 * target.lower.size))
 
 
-def choose_chains(target: Target, scores: list[float], count: int) -> tuple[np.ndarray, bool]:
-    """The first `count` chains whose mean log likelihood is near the best, else the next best.
+class Candidate(NamedTuple):
+    """An annealed chain, and what its coldest map is like."""
 
-    Also whether all are near it. A chain far below is in a mode of no weight.
+    chain: Chain
+    log_likelihood: float
+    portrait: np.ndarray  # the means of the monitored quantities
+
+
+def deficits(target: Target, candidates: list[Candidate]) -> np.ndarray:
+    """Zero for those near the best log likelihood. One far below is in a mode of no weight."""
+    scores = np.array([candidate.log_likelihood for candidate in candidates])
+    return np.maximum(scores.max() - max(10.0, 1.5 * log_likelihood_sd(target)) - scores, 0)
+
+
+def choose_chains(target: Target, candidates: list[Candidate], count: int) -> list[Chain]:
+    """The best, the good one least like it, and then the rest as they came, good ones first.
+
+    So if annealing found two plausible modes, the chains start in both and must prove that they
+    can pass between them.
     """
-    margin = max(10.0, 1.5 * log_likelihood_sd(target))
-    deficits = np.maximum(max(scores) - margin - np.array(scores), 0)
-    chosen = np.argsort(deficits, kind="stable")[:count]
-    return chosen, not deficits[chosen].any()
+    behind = deficits(target, candidates)
+    best = int(np.argmax([candidate.log_likelihood for candidate in candidates]))
+    portraits = np.array([candidate.portrait for candidate in candidates])
+    unlike = np.sum((portraits - portraits[best]) ** 2, axis=1) * (behind == 0)
+    order = dict.fromkeys([best, int(unlike.argmax()), *np.argsort(behind, kind="stable").tolist()])
+    return [candidates[index].chain for index in list(order)[:count]]
+
+
+def top_of_ladder(readings: list[tuple[float, float]], margin: bool) -> float:
+    """The hottest rung, from the (tau, ESS) of each probe down to the first that froze.
+
+    Probes are noisy, so the last three each extrapolate to a comfortable ESS, which falls about
+    as tau^-1.5. The result is at least half a step hotter than the probe that froze.
+    """
+    log_tau, log_ess = np.log(readings[-3:]).T
+    top = min(np.mean(log_tau + (log_ess - np.log(TOP_ESS)) / 1.5), log_tau[-2:].mean())
+    return float(np.exp(max(top, log_tau[0]))) / (TOP_MARGIN if margin else 1)
 
 
 def first_ladder(target: Target, cold: float, hot: float) -> np.ndarray:

@@ -10,16 +10,27 @@ from bmds.sampling.chain import Chain, Outcome, Stretch, work_per_sweep
 from bmds.sampling.crew import Crew
 from bmds.sampling.menu import Menu, no_jumps
 from bmds.sampling.monitor import Monitor, Pace
-from bmds.sampling.tempering import choose_chains, even_ladder, first_ladder, melting_tau
+from bmds.sampling.tempering import (
+    Candidate,
+    choose_chains,
+    deficits,
+    even_ladder,
+    first_ladder,
+    melting_tau,
+    top_of_ladder,
+)
 
 PILOT_SWEEPS = 20
 QUICK_SWEEPS = 60  # of annealing, when time is short
 PROBE_SWEEPS = (192, 1024)  # over all chains; the longer probe runs only if the shorter fails
-PROBE_ESS = 22  # that a probe must reach for the map to count as fluid
+FLUID_ESS, FLUID_R_HAT = 20, 2.0  # that a probe must reach
 PROBE_STEP = 1.5  # from one probed tau to the next
 MOST_PROBES = 12
-MOST_REPEATS = 5  # of the annealing
-REMELTING_SWEEPS, SCORING_SWEEPS, TUNING_SWEEPS = 150, 30, 60
+MOST_REPEATS = 6  # of the annealing
+NEEDED_SHARE = 0.15  # of the work left, for the first repeat or one that must replace a chain
+SPARE_SHARE = 0.003  # for all the others together
+CHEAP_SWEEPS = 400_000  # if the work allows this many, a margin on the ladder is worth its cost
+REMELTING_SWEEPS, SCORING_SWEEPS, TUNING_SWEEPS = 250, 30, 60
 CROSSING_SWEEPS = 20  # times rungs^2: enough for maps to cross the ladder several times
 FEW_JUMPS = 0.2  # of the usual number
 HOLD = 1.0  # the cooling that leaves tau as it is
@@ -73,27 +84,27 @@ class WarmUp:
     def anneal_thoroughly(self) -> None:
         """Cool until the chains begin to freeze, and from there on leave replicas behind.
 
-        Chains are annealed again from the melt to replace any that froze into a far worse map.
+        The annealing is repeated from the melt, and the chains are chosen from all the results.
         None is ever copied from another, so their agreement remains evidence.
         """
         self._new_menu()
         crew, hot = self.crew, self._freezing_tau()
         taus = first_ladder(crew.target, self._cold, hot)
         sweeps = int(min(16 * len(taus) ** 2, 0.4 * self.affordable, self.sweeps_left / 2))
-        ladders, scores = self._anneal(taus, sweeps)
-        for repeat in range(MOST_REPEATS):
-            _, all_good = choose_chains(crew.target, scores, len(crew.chains))
-            share = (sweeps + REMELTING_SWEEPS) / max(min(self.affordable, self.sweeps_left), 1)
-            # One repeat is a cheap guard against all chains having frozen into one bad map.
-            if (all_good and repeat) or share > (0.03 if all_good else 0.15):
+        candidates = self._anneal(taus, sweeps)
+        for repeat in range(MOST_REPEATS if len(taus) > 1 else MOST_REPEATS // 2):
+            share = (sweeps + REMELTING_SWEEPS) / max(self.affordable, 1)
+            too_few = np.sum(deficits(crew.target, candidates) == 0) < len(crew.chains)
+            if share > (NEEDED_SHARE if too_few or not repeat else SPARE_SHARE / repeat):
+                break
+            if sweeps + REMELTING_SWEEPS > self.sweeps_left / 2:
                 break
             self._remelt(taus[-1])
-            more_ladders, more_scores = self._anneal(taus, sweeps)
-            ladders, scores = ladders + more_ladders, scores + more_scores
-        chosen, _ = choose_chains(crew.target, scores, len(crew.chains))
+            candidates += self._anneal(taus, sweeps)
 
         rungs = np.arange(min(len(taus), self._most_rungs()))
-        crew.chains = [replace(ladders[index], sweeps=crew.chains[0].sweeps) for index in chosen]
+        chosen = choose_chains(crew.target, candidates, len(crew.chains))
+        crew.chains = [replace(chain, sweeps=crew.chains[0].sweeps) for chain in chosen]
         self._set_ladder(taus[rungs], rungs)
         self._new_menu()
         self._tune(TUNING_SWEEPS)
@@ -127,17 +138,23 @@ class WarmUp:
         """
         hot = melting_tau(self.crew.target, self._cold)
         steps = min(math.ceil(math.log(self._cold / hot, PROBE_STEP)), MOST_PROBES)
-        taus, fluid = np.geomspace(hot, self._cold, steps + 1), None
-        for step, tau in enumerate(taus):
+        readings, fluid = [], self.crew.chains
+        for tau in np.geomspace(hot, self._cold, steps + 1):
             self._set_ladder(np.array([tau]))
-            if not self._is_fluid():
-                sweeps = self.crew.chains[0].sweeps
-                self.crew.chains = [replace(c, sweeps=sweeps) for c in fluid or self.crew.chains]
-                return math.sqrt(tau * taus[max(step - 1, 0)])
+            is_fluid, ess = self._probe()
+            readings.append((float(tau), ess))
+            if not is_fluid:
+                if len(readings) > 1:
+                    self.crew.chains = [
+                        replace(c, sweeps=self.crew.chains[0].sweeps) for c in fluid
+                    ]
+                return top_of_ladder(readings, margin=self.affordable > CHEAP_SWEEPS)
             fluid = self.crew.chains
         return math.inf
 
-    def _is_fluid(self) -> bool:
+    def _probe(self) -> tuple[bool, float]:
+        """Whether the chains mix and agree at their tau, and the ESS of a long probe."""
+        ess = 1.0
         for total in PROBE_SWEEPS:
             draws, sweeps = (max(48, n // len(self.crew.chains)) for n in (PROBE_SWEEPS[0], total))
             if self.sweeps_left < 2 * (sweeps + TUNING_SWEEPS + SCORING_SWEEPS):
@@ -145,12 +162,13 @@ class WarmUp:
             outcomes = self._run("Annealing", sweeps, draws, cooling=HOLD)
             pace = self.monitor.pace([outcome.trace for outcome in outcomes])
             self._learn(outcomes, pace)
-            if pace.ess >= PROBE_ESS:
-                return True
-        return False
+            ess = pace.ess * math.sqrt(PROBE_SWEEPS[-1] / total)  # short runs overstate their ESS
+            if pace.ess >= FLUID_ESS and pace.r_hat <= FLUID_R_HAT:
+                return True, ess
+        return False, ess
 
-    def _anneal(self, taus: np.ndarray, sweeps: int) -> tuple[list[Chain], list[float]]:
-        """Cool through a ladder. Returns each chain's replicas, and its mean log likelihood."""
+    def _anneal(self, taus: np.ndarray, sweeps: int) -> list[Candidate]:
+        """Cool through a ladder, leaving a replica at each rung."""
         self._set_ladder(taus[-1:])
         rungs = [self.crew.chains]
         for step, (warmer, colder) in enumerate(pairwise(taus[::-1])):
@@ -159,8 +177,14 @@ class WarmUp:
             self._cool(warmer, colder, max(1, sweeps // (len(taus) - 1)))
             rungs.append(self.crew.chains)
         outcomes = self._run("Annealing", SCORING_SWEEPS, SCORING_SWEEPS, HOLD)
-        ladders = [Chain.from_rungs(own[::-1]) for own in zip(*rungs, strict=True)]
-        return ladders, [-taus[0] / 2 * float(done.trace.misfit.mean()) for done in outcomes]
+        return [
+            Candidate(
+                Chain.from_rungs(own[::-1]),
+                -taus[0] / 2 * float(done.trace.misfit.mean()),
+                self.monitor.portrait(done.trace),
+            )
+            for own, done in zip(zip(*rungs, strict=True), outcomes, strict=True)
+        ]
 
     def _remelt(self, down_to: float) -> None:
         hot = min(melting_tau(self.crew.target, self._cold), down_to)

@@ -2,16 +2,23 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from bmds.sampling.tempering import choose_chains, even_ladder, first_ladder
+from bmds.sampling.tempering import Candidate, choose_chains, even_ladder, first_ladder
 
 TARGET = SimpleNamespace(lower=np.zeros((100, 2)))
 
 
+def chosen(scores, portraits, count):
+    pairs = enumerate(zip(scores, portraits, strict=True))
+    return choose_chains(TARGET, [Candidate(i, s, np.array([p])) for i, (s, p) in pairs], count)
+
+
 def test_only_chains_far_below_the_best_are_replaced():
-    chosen, all_good = choose_chains(TARGET, [-5, -90, -1, -40, -3, -60], 3)
-    assert chosen.tolist() == [0, 2, 4] and all_good
-    chosen, all_good = choose_chains(TARGET, [-50, -90, -45, 0], 3)
-    assert chosen.tolist() == [3, 2, 0] and not all_good
+    assert sorted(chosen([-5, -90, -1, -40, -3, -60], [0, 9, 0, 9, 0, 9], 3)) == [0, 2, 4]
+    assert chosen([-50, -90, -45, 0], [1, 2, 3, 4], 3) == [3, 2, 0]
+
+
+def test_a_second_plausible_mode_is_kept_however_late_it_came():
+    assert 5 in chosen([-1, 0, -2, -1, -2, -4], [0, 0.1, 0, 0.1, 0, 7], 2)
 
 
 def test_a_ladder_is_only_as_long_as_needed():
