@@ -103,8 +103,7 @@ class WarmUp:
             candidates += self._anneal(taus, sweeps)
 
         rungs = np.arange(min(len(taus), self._most_rungs()))
-        chosen = choose_chains(crew.target, candidates, len(crew.chains))
-        crew.chains = [replace(chain, sweeps=crew.chains[0].sweeps) for chain in chosen]
+        self._resume(choose_chains(crew.target, candidates, len(crew.chains)))
         self._set_ladder(taus[rungs], rungs)
         self._new_menu()
         self._tune(TUNING_SWEEPS)
@@ -138,16 +137,14 @@ class WarmUp:
         """
         hot = melting_tau(self.crew.target, self._cold)
         steps = min(math.ceil(math.log(self._cold / hot, PROBE_STEP)), MOST_PROBES)
-        readings, fluid = [], self.crew.chains
+        readings: list[tuple[float, float]] = []
+        fluid: list[Chain] = []
         for tau in np.geomspace(hot, self._cold, steps + 1):
             self._set_ladder(np.array([tau]))
             is_fluid, ess = self._probe()
             readings.append((float(tau), ess))
             if not is_fluid:
-                if len(readings) > 1:
-                    self.crew.chains = [
-                        replace(c, sweeps=self.crew.chains[0].sweeps) for c in fluid
-                    ]
+                self._resume(fluid or self.crew.chains)
                 return top_of_ladder(readings, margin=self.affordable > CHEAP_SWEEPS)
             fluid = self.crew.chains
         return math.inf
@@ -203,6 +200,10 @@ class WarmUp:
 
     def _run(self, stage: str, sweeps: int, draws: int = 0, cooling: float = 0.0) -> list[Outcome]:
         return self.crew.run(stage, Stretch(self.jumps, sweeps, draws, True, cooling))
+
+    def _resume(self, chains: list[Chain]) -> None:
+        """Go on from earlier states. The sweeps since then still count."""
+        self.crew.chains = [replace(chain, sweeps=self.crew.chains[0].sweeps) for chain in chains]
 
     def _new_menu(self, generosity: float = 1.0) -> None:
         if self.monitor.hubs.any():  # then the hubs set the pace, and jumps do not help them

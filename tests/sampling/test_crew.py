@@ -3,10 +3,11 @@ import os
 import signal
 import subprocess
 import sys
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import bmds
 from bmds.sampling import chain, crew
@@ -98,3 +99,11 @@ bmds.bayesian_mds(bmds.datasets.senate109(), burn_in=10**9, method="slice", prog
             assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
         finally:
             process.kill()
+
+
+def test_overlapping_fits_leave_the_blas_threads_as_they_were():
+    with threadpool_limits(2, "blas"):
+        before = threadpool_info()
+        with ThreadPoolExecutor(3) as pool:
+            list(pool.map(lambda seed: bmds.bayesian_mds([1, 1.2, 1.5], seed=seed), range(6)))
+        assert threadpool_info() == before
