@@ -22,6 +22,7 @@ GOAL_ESS = 250  # for 95% of the distances
 # Those four hold for up to 1,000 draws, and grow with the square root of n_samples beyond.
 
 GOAL_R_HAT, GOAL_HUB_R_HAT = 1.07, 1.015
+LARGE_MAP, LARGE_GOAL_R_HAT = 1000, 1.095  # the worst of so many is higher by chance alone
 HUB_PATIENCE = 5000  # sweeps; hubs drag their partners along, so they drift slowly even when free
 AMPLE_SWEEPS = 15_000  # for each chain; a map too large for these tries a quick warm-up first
 LEAST_THOROUGH_SWEEPS = 1000
@@ -101,7 +102,8 @@ class _Sampling:
 
     @property
     def _common_shortfall(self) -> float:
-        return max(self._goal_ess / self.pace.ess, self._r_hat_shortfall(self.pace.r_hat))
+        goal = LARGE_GOAL_R_HAT if len(self.pace.slowness) >= LARGE_MAP else GOAL_R_HAT
+        return max(self._goal_ess / self.pace.ess, self._r_hat_shortfall(self.pace.r_hat, goal))
 
     def _r_hat_shortfall(self, r_hat: float, goal: float = GOAL_R_HAT) -> float:
         by_chance = 1 + 15 / (self._count * len(self.traces))  # independent draws can reach this

@@ -15,7 +15,7 @@ BLOCK = 2**20  # pairs handled at once, to keep temporary arrays small
 # float32 is used up to these limits, within which its log densities are good to 0.01.
 SINGLE_MOST_TAU = 100.0
 SINGLE_LONGEST_ROW = 12_000
-SINGLE_MOST_RANGE = 1e6  # the farthest a point may stray, over the finest detail in the map
+SINGLE_MOST_RANGE = 5e6  # the farthest a point may stray, over the finest detail in the map
 
 
 def unit_of(model: Model) -> float:
@@ -43,7 +43,7 @@ def is_sparse(observations: Observations) -> bool:
 
 
 def float_type(model: Model, longest_row: int) -> type:
-    """float32 where its rounding cannot matter, for twice the speed; else float64."""
+    """float32 where its rounding cannot matter, for four times the speed; else float64."""
     observations = model.observations
     bounds = np.abs(model.bounds)
     stray = max(

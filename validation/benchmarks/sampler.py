@@ -83,18 +83,27 @@ def calls():
     print(f"2,000 objects: default {auto:.1f} s, slice {plain:.1f} s, ratio {auto / plain:.2f}")
     for name, data in [("12 objects", simulated(12)), ("senate109", senate), ("2,000", large)]:
         for method in ("auto", "slice"):
-            sampling, rest = sampling_and_the_rest(data, method)
-            print(f"{name}, {method}: sampling {sampling:.3f} s; alignment, diagnostics and "
-                  f"summaries {rest:.3f} s")  # fmt: skip
+            sampling, aligning, judging = phases(data, method)
+            print(f"{name}, {method}: sampling {sampling:.3f} s, alignment and summaries", end=" ")
+            print(f"{aligning:.3f} s, diagnostics {judging:.3f} s")
 
 
-def sampling_and_the_rest(data, method):
-    stamps, align = [time.perf_counter()], fitting.align
-    with mock.patch.object(
-        fitting, "align", lambda *a: stamps.append(time.perf_counter()) or align(*a)
-    ):
-        dict(bmds.bayesian_mds(data, method=method, progress=False))
-    return np.diff([*stamps, time.perf_counter()])
+def phases(data, method):
+    seconds = {}
+
+    def timed(name):
+        function = getattr(fitting, name)
+
+        def wrapper(*args):
+            before, result = time.perf_counter(), function(*args)
+            seconds[name] = time.perf_counter() - before
+            return result
+
+        return mock.patch.object(fitting, name, wrapper)
+
+    with timed("sample"), timed("diagnose"):
+        whole = best_of(lambda: dict(bmds.bayesian_mds(data, method=method, progress=False)), 1)
+    return seconds["sample"], whole - sum(seconds.values()), seconds["diagnose"]
 
 
 def start_up():
