@@ -60,12 +60,13 @@ def build_model(
             f"not {n_dims}."
         )
     largest = float(observations.values.max())
+    smallest = float(observations.values.min(where=observations.values > 0, initial=largest))
     _require_between("The largest dissimilarity", largest, 1e-30, 1e30)
     if isinstance(prior_sd, str):
         one_of("prior_sd", prior_sd, ("auto",))
         prior_sd = automatic_prior_sd(observations, n_dims)
     prior_sd, tau_max = positive_number("prior_sd", prior_sd), positive_number("tau_max", tau_max)
-    _require_between("prior_sd", prior_sd, 1e-12 * largest, 1e12 * largest)
+    _require_between("prior_sd", prior_sd, 1e-12 * smallest, 1e12 * largest)
     _require_between("tau_max", tau_max, 1e-6, 1e20)
     return Model(observations, n_dims, prior_sd, tau_max, noise)
 

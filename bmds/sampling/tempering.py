@@ -49,7 +49,7 @@ def choose_chains(target: Target, candidates: list[Candidate], count: int) -> li
     behind = deficits(target, candidates)
     best = int(np.argmax([candidate.log_likelihood for candidate in candidates]))
     portraits = np.array([candidate.portrait for candidate in candidates])
-    unlike = np.sum((portraits - portraits[best]) ** 2, axis=1) * (behind == 0)
+    unlike = np.where(behind == 0, np.sum((portraits - portraits[best]) ** 2, axis=1), -1)
     order = dict.fromkeys([best, int(unlike.argmax()), *np.argsort(behind, kind="stable").tolist()])
     return [candidates[index].chain for index in list(order)[:count]]
 

@@ -21,7 +21,7 @@ def test_labels_come_in_order_of_appearance(column):
 def test_given_labels_set_the_order():
     found = observe(Pairs(["c", "b"], ["b", "a"], [1, 2], weights=[3, 4], labels="abc"))
     assert listed(found) == [(0, 1, 2), (1, 2, 1)]
-    assert found.weights.tolist() == [4, 3]
+    assert found.weights.tolist() == pytest.approx([4 / 3.5, 3 / 3.5])
 
 
 def test_both_orders_equal_repeats_and_self_pairs_count_once():

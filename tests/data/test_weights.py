@@ -29,7 +29,7 @@ PAIRS = Pairs(FIRST, SECOND, np.arange(1, 7), labels=NAMES)
 )
 def test_every_form_of_weights(data, weights):
     found = observe(data, weights=weights)
-    assert found.weights.tolist() == [2, 3, 4, 5, 6]
+    assert (4 * found.weights).tolist() == [2, 3, 4, 5, 6]  # they are scaled to a mean of 1
     assert found.values.tolist() == [1, 3, 4, 5, 6]
     assert found.dropped["zero weight"].tolist() == [[0, 2]]
 
@@ -41,8 +41,9 @@ def test_all_ones_are_no_weights():
 
 @pytest.mark.parametrize("bad", [-1, np.nan, np.inf])
 def test_bad_weights_matter_only_on_used_pairs(bad):
-    weights = [bad, 2, 2, 2, 2, 2]
-    assert observe([np.nan, 1, 1, 1, 1, 1], weights=weights).weights.tolist() == [2] * 5
+    weights = [bad, 1, 3, 2, 2, 2]
+    found = observe([np.nan, 1, 1, 1, 1, 1], weights=weights)
+    assert (2 * found.weights).tolist() == weights[1:]
     with pytest.raises(ValueError, match="pair 'a', 'b' has"):
         observe(D, weights=weights)
 

@@ -28,7 +28,7 @@ class Design:
 SMOOTH = Design("6 objects, 2 dimensions", 6, 2, 10.0, quick=80, thorough=800)
 # Precise data on a line: objects cannot pass each other, so the sampler often tempers. Now and
 # then a data set uses all the work that is allowed, hence the low effort.
-RUGGED = Design("12 objects, 1 dimension, effort 0.01", 12, 1, 100.0, 50, 300, effort=0.01)
+RUGGED = Design("20 objects, 1 dimension, effort 0.01", 20, 1, 100.0, 50, 300, effort=0.01)
 DESIGNS = (SMOOTH, RUGGED)
 
 
