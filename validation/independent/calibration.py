@@ -6,10 +6,12 @@ posterior, the truth's rank among the draws is uniform, for any function of map,
 
 import warnings
 from dataclasses import dataclass
+from unittest import mock
 
 import numpy as np
 
 import bmds
+from bmds.sampling import warm_up
 from validation.independent.judging import Result, judge
 from validation.independent.oracle import PRIOR_SD, pair_distances
 
@@ -23,12 +25,12 @@ class Design:
     quick: int  # data sets
     thorough: int
     effort: float = 1.0
+    fluid_ess: float = warm_up.FLUID_ESS
 
 
 SMOOTH = Design("6 objects, 2 dimensions", 6, 2, 10.0, quick=80, thorough=800)
-# Precise data on a line: objects cannot pass each other, so the sampler often tempers. Now and
-# then a data set uses all the work that is allowed, hence the low effort.
-RUGGED = Design("20 objects, 1 dimension, effort 0.01", 20, 1, 100.0, 50, 300, effort=0.01)
+# Data from the model itself seldom need a ladder, so here every probe is made to fail.
+RUGGED = Design("8 objects, 1 dimension, ladder forced", 8, 1, 100.0, 50, 400, 0.003, np.inf)
 DESIGNS = (SMOOTH, RUGGED)
 
 
@@ -61,7 +63,10 @@ def simulate(
         x = rng.normal(0, PRIOR_SD, (1, design.n_objects, design.n_dims))
         tau = rng.uniform(0, design.tau_max, 1)
         delta = rng.lognormal(np.log(pair_distances(x)[0]), tau**-0.5)
-        with warnings.catch_warnings(action="ignore", category=bmds.ConvergenceWarning):
+        with (
+            warnings.catch_warnings(action="ignore", category=bmds.ConvergenceWarning),
+            mock.patch.object(warm_up, "FLUID_ESS", design.fluid_ess),
+        ):
             fit = bmds.bayesian_mds(  # every fit counts, converged or not
                 delta,
                 design.n_dims,
