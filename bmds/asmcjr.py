@@ -3,7 +3,7 @@
 import math
 import os
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,7 @@ from bmds.data.pins import free_motions, read_bounds, read_coordinates
 from bmds.data.prepare import observe
 from bmds.data.similarities import from_similarities
 from bmds.data.symmetry import SYMMETRIZE_CHOICES
+from bmds.posterior.fields import Fields
 from bmds.posterior.fit import Fit
 from bmds.posterior.fitting import fit_model, warn_unless_converged
 from bmds.sampling.model import Model, build_model, root_mean_square
@@ -29,8 +30,10 @@ MOST_BURN_IN = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PinnedFit:
+class PinnedFit(Fields):
     """What `BMDS` returns. Each of `KEYS` is a key, and an attribute with "_" for "."."""
+
+    FIELDS = KEYS
 
     fit: Fit
     free_motions: list[str]  # those of "slide", "turn" and "flip" that the pins allow
@@ -68,17 +71,6 @@ class PinnedFit:
     @property
     def converged(self) -> bool:
         return self.fit.converged
-
-    def keys(self) -> tuple[str, ...]:
-        return KEYS
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(KEYS)
-
-    def __getitem__(self, name: str) -> Any:
-        if name not in KEYS:
-            raise KeyError(f"{name!r} is not one of {', '.join(KEYS)}")
-        return getattr(self, name.replace(".", "_"))
 
     def __repr__(self) -> str:
         chains, draws, _ = self.zhat.shape

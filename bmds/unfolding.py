@@ -1,6 +1,5 @@
 """Bayesian unfolding: one map of respondents and the stimuli that they rate."""
 
-from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +14,7 @@ from bmds.data.pairs import Pairs
 from bmds.data.prepare import observe
 from bmds.posterior.diagnostics import by_chain
 from bmds.posterior.distances import distance_moments
+from bmds.posterior.fields import Fields
 from bmds.posterior.fit import Fit
 from bmds.posterior.fitting import fit_model, warn_unless_converged
 from bmds.posterior.verdict import explain
@@ -36,8 +36,10 @@ R_FIELDS = (
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Unfolding:
+class Unfolding(Fields):
     """The result of `bayesian_unfolding`. The R function's eight fields are attributes and keys."""
+
+    FIELDS = R_FIELDS
 
     fit: Fit  # of the stimuli and then the respondents, aligned on the stimuli
     stimulus_labels: list[str]
@@ -106,17 +108,6 @@ class Unfolding:
     @property
     def _n_stimuli(self) -> int:
         return len(self.stimulus_labels)
-
-    def keys(self) -> tuple[str, ...]:
-        return R_FIELDS
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(R_FIELDS)
-
-    def __getitem__(self, name: str) -> Any:
-        if name not in R_FIELDS:
-            raise KeyError(f"{name!r} is not one of {', '.join(R_FIELDS)}")
-        return getattr(self, name)
 
     def __repr__(self) -> str:
         model = self.fit.model

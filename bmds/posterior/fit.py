@@ -1,6 +1,5 @@
 """The result of a fit."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -13,6 +12,7 @@ from bmds.data.labels import find
 from bmds.posterior import export, queries, report, residuals, turning
 from bmds.posterior.diagnostics import Diagnostics
 from bmds.posterior.distances import distance_moments
+from bmds.posterior.fields import Fields
 from bmds.posterior.modes import has_two_positions
 from bmds.sampling.model import Model
 from bmds.sampling.sampler import Run
@@ -33,8 +33,10 @@ R_FIELDS = (
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Fit(Fields):
     """A sample from the posterior. The R function's eight fields are attributes and keys."""
+
+    FIELDS = R_FIELDS
 
     model: Model
     run: Run
@@ -232,14 +234,3 @@ class Fit:
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the cached tables, which can be far larger than the draws."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
-
-    def keys(self) -> tuple[str, ...]:
-        return R_FIELDS
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(R_FIELDS)
-
-    def __getitem__(self, name: str) -> Any:
-        if name not in R_FIELDS:
-            raise KeyError(f"{name!r} is not one of {', '.join(R_FIELDS)}")
-        return getattr(self, name)

@@ -8,13 +8,11 @@ from bmds.posterior.alignment import align
 from bmds.posterior.diagnostics import diagnose
 from bmds.posterior.fit import Fit
 from bmds.posterior.verdict import ConvergenceWarning, explain
-from bmds.sampling.blas import single_threaded_blas
 from bmds.sampling.model import Model
 from bmds.sampling.sampler import sample
 from bmds.sampling.settings import Settings
 
 
-@single_threaded_blas()
 def fit_model(model: Model, settings: Settings, anchors: slice = slice(None)) -> Fit:
     """Draws are aligned on the `anchors`, unless the model's own pins and bounds fix the frame."""
     samples = sample(model, settings)

@@ -16,7 +16,7 @@ from bmds.sampling.warm_up import CROSSING_SWEEPS, WarmUp
 
 # Work is in cells (see chain.py). A core does about 1e10 a second.
 MOST_WORK = 4e11  # at effort 1
-SLIGHT_WORK = 4e8  # spent freely, to make the draws of a small map nearly independent
+SLIGHT_WORK = 2.2e8  # spent freely, to make the draws of a small map nearly independent
 TEMPERED_WORK = 3e9  # likewise if there is a ladder: a short run could miss a mode
 GOAL_ESS = 250  # for 95% of the distances
 # Those four hold for up to 1,000 draws, and grow with the square root of n_samples beyond.

@@ -1,4 +1,4 @@
-"""Keep NumPy's linear algebra on one thread during a fit.
+"""Keep NumPy's linear algebra on one thread while chains run.
 
 Its idle threads spin after every product, on the cores that the chains need.
 """

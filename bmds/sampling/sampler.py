@@ -7,6 +7,7 @@ import numpy as np
 from bmds.data.memory import require_memory
 from bmds.kernels.state import Target
 from bmds.sampling.automatic import run_automatically
+from bmds.sampling.blas import single_threaded_blas
 from bmds.sampling.chain import Chain, Stretch
 from bmds.sampling.crew import Crew
 from bmds.sampling.layout import is_sparse, lay_out, unit_of
@@ -41,6 +42,7 @@ class Samples:
     run: Run
 
 
+@single_threaded_blas()
 def sample(model: Model, settings: Settings) -> Samples:
     require_memory(_bytes_needed(model, settings), "Sampling and keeping the draws")
     rng = np.random.default_rng(settings.seed)
