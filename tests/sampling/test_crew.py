@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -66,6 +67,8 @@ def test_nor_on_a_dask_cluster_whose_worker_dies(expected, tmp_path):
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
     with distributed.Client(host="127.0.0.1", **options) as client:
         executor = client.get_executor(pure=False)
+        choose = partial(bmds.choose_dims, np.linspace(1, 2, 28), dims=[1, 2], folds=2)
+        assert choose(executor=executor).table.equals(choose().table)
         submit = executor.submit
         executor.submit = lambda *task: submit(die_once, *task)
         assert np.array_equal(tempered(executor=executor), expected)
