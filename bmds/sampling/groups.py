@@ -8,10 +8,12 @@ from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist
 
 from bmds.kernels.jumps import FLIP, MIRROR, NEGATE, PIVOT, SHIFT, TURN
-from bmds.kernels.state import Target
+from bmds.kernels.state import LOGNORMAL, Target
+from bmds.sampling.layout import BLOCK
 
 MOST_CLUSTERED = 2000  # objects; the dendrogram takes quadratic time and memory
 CLUMP_ISOLATION = 4.0  # the gap round a clump, over its own size
+TIGHT = 4.0  # the stiffness of one pair, over that of all the other pairs of its two objects
 
 
 class Table(NamedTuple):
@@ -20,7 +22,7 @@ class Table(NamedTuple):
     family: str
     kind: int
     members: np.ndarray
-    scale: float = 0.0  # of a shift or turn, to begin with
+    scale: float | np.ndarray = 0.0  # of a shift or turn, to begin with
 
 
 def all_but(group: np.ndarray, n: int) -> np.ndarray:
@@ -52,6 +54,32 @@ def cluster_jumps(maps: list[np.ndarray], step: float) -> Iterator[Table]:
         if len(group) > 2:
             for kind in (MIRROR, FLIP, TURN, SHIFT) if n_dims > 1 else (FLIP, SHIFT):
                 yield Table("cluster", kind, group[None], _first_scale(kind, step, len(group)))
+
+
+def tight_pair_jumps(target: Target, tau: float) -> Iterator[Table]:
+    """Clumps of two, read off the data where a dendrogram is too costly or would not see them."""
+    n, n_dims = target.lower.shape
+    if target.noise != LOGNORMAL or (n <= MOST_CLUSTERED and not target.partners.size):
+        return
+    tightest, rest, partner = np.empty(n), np.empty(n), np.empty(n, np.int64)
+    step = max(1, BLOCK * n // target.observed.size)
+    for rows in (slice(at, at + step) for at in range(0, n, step)):
+        starts = target.row_starts[rows.start : rows.stop + 1]
+        cells, offsets = slice(starts[0], starts[-1]), starts[:-1] - starts[0]
+        stiffness = np.fmax(np.exp2(-target.observed[cells]), 0).astype(float)  # 1 / delta^2
+        if target.weights.size:
+            stiffness *= target.weights[cells]
+        tightest[rows] = np.maximum.reduceat(stiffness, offsets)
+        rest[rows] = np.add.reduceat(stiffness, offsets) - tightest[rows]
+        peaks = np.flatnonzero(stiffness == np.repeat(tightest[rows], np.diff(starts)))
+        peaks = peaks[np.searchsorted(peaks, offsets)]
+        partner[rows] = target.partners[cells][peaks] if target.partners.size else peaks - offsets
+    rest = rest + rest[partner]
+    own = np.arange(n)
+    own = own[(partner[partner] == own) & (own < partner) & (tightest > TIGHT * rest) & (rest > 0)]
+    pairs = np.column_stack([own, partner[own]])
+    yield Table("clump", SHIFT, pairs, 2 / np.sqrt(tau * rest[own]))
+    yield Table("clump", TURN if n_dims > 1 else FLIP, pairs, 2.0)
 
 
 def frame_jumps(target: Target, step: float) -> Iterator[Table]:

@@ -5,7 +5,7 @@ import numpy as np
 from bmds.kernels.jumps import HOP, LEAP, NEGATE, PIVOT, SHIFT, SWAP, TURN
 from bmds.kernels.state import Jumps, Target
 from bmds.sampling.chain import Chain, Outcome, rows_per_try
-from bmds.sampling.groups import Table, all_but, cluster_jumps, frame_jumps
+from bmds.sampling.groups import Table, all_but, cluster_jumps, frame_jumps, tight_pair_jumps
 from bmds.sampling.haunts import find_haunts
 
 WIDTH_IN_STEPS = 20.0  # wide enough for a slice update to pass a neighbour
@@ -41,6 +41,7 @@ class Menu:
             Table("hop", HOP, each),
             Table("leap", LEAP, each),
             *cluster_jumps(maps, step),
+            *tight_pair_jumps(target, float(chains[0].status["tau"][0])),
             *frame_jumps(target, step),
         ]
         counts = [len(table.members) for table in tables]
@@ -54,7 +55,7 @@ class Menu:
             menu[row, 3:] = len(members), len(members) + len(others)
             members = np.concatenate([members, others])
 
-        scales = np.repeat([table.scale for table in tables], counts)
+        scales = np.concatenate([np.full(len(table.members), table.scale) for table in tables])
         away = np.sort([np.linalg.norm(x[haunts] - x[:, None], axis=2) for x in maps], axis=2)
         scales[kinds == LEAP] = away[:, :, :3].mean(axis=(0, 2))
         # An object whose haunts are not all close by probably has a second site.
