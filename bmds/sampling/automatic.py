@@ -8,8 +8,9 @@ import math
 import numpy as np
 
 from bmds.kernels.state import Trace
-from bmds.sampling.chain import Outcome, Stretch
+from bmds.sampling.chain import Outcome, Stretch, work_per_sweep
 from bmds.sampling.crew import Crew
+from bmds.sampling.menu import no_jumps
 from bmds.sampling.monitor import Monitor, Pace
 from bmds.sampling.settings import Settings
 from bmds.sampling.warm_up import CROSSING_SWEEPS, WarmUp
@@ -24,6 +25,7 @@ GOAL_ESS = 250  # for 95% of the distances
 GOAL_R_HAT, GOAL_HUB_R_HAT = 1.07, 1.015
 LARGE_MAP, LARGE_GOAL_R_HAT = 1000, 1.095  # the worst of so many is higher by chance alone
 HUB_PATIENCE = 5000  # sweeps; hubs drag their partners along, so they drift slowly even when free
+LEAST_SWEEPS = 1000  # for each chain, that effort 1 allows however large the map
 AMPLE_SWEEPS = 15_000  # for each chain; a map too large for these tries a quick warm-up first
 LEAST_THOROUGH_SWEEPS = 1000
 FAR_SHORT = 4.0  # a run that must be this many times longer is retuned and begun again
@@ -35,9 +37,9 @@ def run_automatically(
 ) -> list[Trace]:
     scale = math.sqrt(max(settings.n_samples / 1000, 1))
     most_sweeps = math.inf if settings.most_warm_up is None else settings.most_warm_up
-    warm_up = WarmUp(
-        crew, monitor, MOST_WORK * settings.effort * scale, most_sweeps - settings.burn_in, rng
-    )
+    sweep_work = settings.chains * work_per_sweep(crew.target, no_jumps())
+    most_work = settings.effort * scale * max(MOST_WORK, LEAST_SWEEPS * sweep_work)
+    warm_up = WarmUp(crew, monitor, most_work, most_sweeps - settings.burn_in, rng)
 
     count, length = settings.draws_per_chain, 0.0
     thorough = warm_up.affordable >= AMPLE_SWEEPS and warm_up.sweeps_left >= LEAST_THOROUGH_SWEEPS
