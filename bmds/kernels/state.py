@@ -65,7 +65,7 @@ class Jumps(NamedTuple):
     menu: np.ndarray  # (jumps, 5): the kind, then two ranges of `members`: movers and witnesses
     members: np.ndarray
     haunts: np.ndarray  # (n, k)
-    scales: np.ndarray  # (jumps,): the size of a shift or turn
+    scales: np.ndarray  # (jumps,): the size of a shift or turn, or the reach of a leap
     rota: np.ndarray  # rows of the menu, repeated in proportion to their share
     per_sweep: int
     width_in_steps: float  # slice width, in units of an object's mean step

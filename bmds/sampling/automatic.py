@@ -42,8 +42,9 @@ def run_automatically(
     warm_up = WarmUp(crew, monitor, most_work, most_sweeps - settings.burn_in, rng)
 
     count, length = settings.draws_per_chain, 0.0
-    thorough = warm_up.affordable >= AMPLE_SWEEPS and warm_up.sweeps_left >= LEAST_THOROUGH_SWEEPS
-    if warm_up.affordable >= AMPLE_SWEEPS:
+    ample = warm_up.affordable >= AMPLE_SWEEPS
+    thorough = ample and warm_up.sweeps_left >= LEAST_THOROUGH_SWEEPS
+    if ample:
         count = max(count, 1000 // settings.chains, 50)  # fewer would be too few to steer by
     if thorough:
         warm_up.anneal_thoroughly()

@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -87,5 +88,5 @@ def _run_elsewhere(parcel: _Parcel) -> Outcome:
             for value in fields
         )
 
-    stretch = Stretch(**vars(parcel.stretch) | {"jumps": writable(parcel.stretch.jumps)})
+    stretch = replace(parcel.stretch, jumps=writable(parcel.stretch.jumps))
     return run_stretch(writable(parcel.target), parcel.chain, stretch)
