@@ -16,6 +16,11 @@ class Observations:
     weights: np.ndarray | None = None  # float64, above zero, with mean 1
     # The pairs left out, by cause: (count, 2) int32 arrays. Absent sparse pairs are not listed.
     dropped: dict[str, np.ndarray] = field(default_factory=dict)
+    # int8: -1 where the truth is at most the value, as for "<0.01"; 1 where at least; else 0.
+    censored: np.ndarray | None = None
+    raters: tuple[str, ...] = ()
+    ratings: np.ndarray | None = None  # (raters, pairs), NaN where missing; `values` is their mean
+    notes: tuple[str, ...] = ()  # sentences for the report, on what was left out in reading
 
     @property
     def n_objects(self) -> int:
