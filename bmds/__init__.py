@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+from bmds.version import __version__ as __version__
 
 # Names load on first use, so that `import bmds` and `bmds --help` import neither Numba nor pandas.
 _HOMES = {
@@ -12,8 +12,8 @@ _HOMES = {
     "bayesian_unfolding": "unfolding",
     "choose_dims": "dimensions",
     "BayesianMDS": "estimator",
-    "load": "posterior.saving",
-    "Fit": "posterior.fit",
+    "load": "results",
+    "Fit": "results",
     "ConvergenceWarning": "posterior.verdict",
     "Pairs": "data.pairs",
     "read_dissimilarities": "data.files",

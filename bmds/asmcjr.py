@@ -19,9 +19,9 @@ from bmds.data.pins import free_motions, read_bounds, read_coordinates
 from bmds.data.prepare import observe
 from bmds.data.similarities import from_similarities
 from bmds.data.symmetry import SYMMETRIZE_CHOICES
+from bmds.fitting import fit_model, warn_unless_converged
 from bmds.posterior.fields import Fields
-from bmds.posterior.fit import Fit
-from bmds.posterior.fitting import fit_model, warn_unless_converged
+from bmds.results import Fit
 from bmds.sampling.model import Model, build_model, root_mean_square
 from bmds.sampling.settings import Settings
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from scipy.special import log_ndtr, logsumexp
 from bmds.data.checks import one_of, whole_number
 from bmds.data.observations import Observations
 from bmds.data.prepare import observe
-from bmds.posterior.fitting import fit_model
+from bmds.fitting import fit_model
 from bmds.sampling.crew import usable_cores
 from bmds.sampling.model import NOISES, Model, build_model
 from bmds.sampling.progress import Progress
@@ -23,7 +23,6 @@ from bmds.sampling.sampler import sample
 from bmds.sampling.settings import Settings
 
 TAU_MAX = 1e4  # lets sigma fall to 0.01; the published bound would hide any gain below 0.316
-CLEARLY_WORSE = 2.0  # standard errors of the paired difference
 LIGHT_EFFORT = 5e-4  # a score averages over many pairs, so it needs far less than a map does
 BLOCK = 2**20  # coordinates handled at once
 
@@ -37,18 +36,20 @@ class DimensionChoice:
     come from a fit to all pairs.
     """
 
+    CLEARLY_WORSE: ClassVar[float] = 2.0  # standard errors of the paired difference
+
     table: pd.DataFrame
 
     @property
     def best(self) -> int:
         """The fewest dimensions that are not clearly worse than the highest score."""
-        close = self.table["shortfall"] <= CLEARLY_WORSE * self.table["shortfall_se"]
+        close = self.table["shortfall"] <= self.CLEARLY_WORSE * self.table["shortfall_se"]
         return int(self.table.index[close].min())
 
     def plot(self, ax: Any = None) -> Any:
-        import bmds
+        from bmds.plot import dimensions
 
-        return bmds.plot.dimensions(self, ax=ax)
+        return dimensions(self, ax=ax)
 
     def __repr__(self) -> str:
         return f"{self.table.to_string(float_format='{:.3f}'.format)}\n{self._verdict}"

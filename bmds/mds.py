@@ -5,8 +5,8 @@ from typing import Any
 
 from bmds.data.checks import one_of
 from bmds.data.prepare import observe
-from bmds.posterior.fit import Fit
-from bmds.posterior.fitting import fit_model, warn_unless_converged
+from bmds.fitting import fit_model, warn_unless_converged
+from bmds.results import Fit
 from bmds.sampling.model import NOISES, build_model
 from bmds.sampling.settings import Settings
 

@@ -12,12 +12,12 @@ from bmds.data.labels import quoted
 from bmds.data.matrix import Labels, as_numeric_table
 from bmds.data.pairs import Pairs
 from bmds.data.prepare import observe
+from bmds.fitting import fit_model, warn_unless_converged
 from bmds.posterior.diagnostics import by_chain
 from bmds.posterior.distances import distance_moments
 from bmds.posterior.fields import Fields
-from bmds.posterior.fit import Fit
-from bmds.posterior.fitting import fit_model, warn_unless_converged
 from bmds.posterior.verdict import explain
+from bmds.results import Fit
 from bmds.sampling.mixing import mixing
 from bmds.sampling.model import build_model
 from bmds.sampling.monitor import monitored_pairs

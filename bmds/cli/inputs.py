@@ -17,7 +17,7 @@ from bmds.data.observations import Observations
 from bmds.data.prepare import observe
 
 if TYPE_CHECKING:
-    from bmds.posterior.fit import Fit
+    from bmds.results import Fit
 
 
 def read_observations(file: Path, options: dict[str, Any]) -> Observations:

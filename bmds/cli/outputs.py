@@ -16,7 +16,7 @@ from bmds.cli.messages import note, with_flags
 from bmds.posterior.export import atomic_write, write_csv
 
 if TYPE_CHECKING:
-    from bmds.posterior.fit import Fit
+    from bmds.results import Fit
     from bmds.unfolding import Unfolding
 
 FIT_FILES = ("fit.bmds", "report.txt", "positions.csv", "mean_distances.csv", "map.png")

@@ -8,7 +8,7 @@ import numpy as np
 from bmds.data.checks import whole_number
 from bmds.jags.comparison import Comparison, quantity_names, summarise, z_limit
 from bmds.jags.program import run_jags
-from bmds.posterior.fit import Fit
+from bmds.results import Fit
 from bmds.sampling.mixing import FEWEST_DRAWS
 
 if TYPE_CHECKING:

@@ -1,6 +1,6 @@
 """Plots that check an analysis: whether the chains agree, and how many dimensions to keep."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, runtime_checkable
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -11,14 +11,28 @@ from bmds.data.labels import find
 from bmds.plot.canvas import BLUE, PALETTE, RED, add_headroom, add_legend, prepare
 from bmds.plot.options import require, require_fit
 from bmds.posterior.diagnostics import by_chain
-from bmds.posterior.fit import Fit
+from bmds.posterior.queries import distances
+from bmds.posterior.record import Posterior
 from bmds.sampling.mixing import mixing
 
 if TYPE_CHECKING:
-    from bmds.dimensions import DimensionChoice
+    import pandas as pd
 
 
-def traces(fit: Fit, ax: Axes | None = None, *, of: Any = "worst") -> Axes:
+@runtime_checkable
+class Scores(Protocol):
+    """What the plot reads of the result of `choose_dims`, which imports it."""
+
+    CLEARLY_WORSE: ClassVar[float]
+
+    @property
+    def table(self) -> "pd.DataFrame": ...
+
+    @property
+    def best(self) -> int: ...
+
+
+def traces(fit: Posterior, ax: Axes | None = None, *, of: Any = "worst") -> Axes:
     """Draw one quantity through each chain, with its R-hat and effective sample size.
 
     `of` is "sigma", "sse", a pair of objects for their distance, or "worst" for the monitored
@@ -44,7 +58,7 @@ def traces(fit: Fit, ax: Axes | None = None, *, of: Any = "worst") -> Axes:
     return ax
 
 
-def _quantity(fit: Fit, of: Any) -> tuple[str, np.ndarray]:
+def _quantity(fit: Posterior, of: Any) -> tuple[str, np.ndarray]:
     whole = {"sse": ("SSE", fit.sse_draws), "sigma": ("Sigma", fit.tau_draws**-0.5)}
     labels = fit.labels
     if isinstance(of, str):
@@ -61,21 +75,19 @@ def _quantity(fit: Fit, of: Any) -> tuple[str, np.ndarray]:
     if np.shape(of) != (2,):
         raise ValueError(f"of must be 'worst', 'sigma', 'sse' or a pair of objects, not {of!r}.")
     i, j = (find(labels, key) for key in of)
-    return f"Distance from {labels[i]}\nto {labels[j]}", fit.distances(i, j)
+    return f"Distance from {labels[i]}\nto {labels[j]}", distances(fit, i, j)
 
 
-def dimensions(choice: "DimensionChoice", ax: Axes | None = None) -> Axes:
+def dimensions(choice: Scores, ax: Axes | None = None) -> Axes:
     """Plot the held-out score of each number of dimensions, and ring the one chosen.
 
     The bars are those of the rule: a number is clearly worse if its bar stops short of the
     highest score.
     """
-    from bmds.dimensions import CLEARLY_WORSE, DimensionChoice
-
-    require(choice, DimensionChoice, "choose_dims")
+    require(choice, Scores, "choose_dims")
     table, best = choice.table, choice.best
     dims, scores = table.index.to_numpy(), table["score"].to_numpy()
-    reach = CLEARLY_WORSE * table["shortfall_se"].to_numpy()
+    reach = choice.CLEARLY_WORSE * table["shortfall_se"].to_numpy()
     ax = prepare(ax, "Number of dimensions", "Held-out log density per pair", height=3.6)
     highest = ax.axhline(scores.max(), color="0.6", linewidth=0.7, linestyle="--")
     ax.plot(dims, scores, color=BLUE, marker="o", markersize=4, linewidth=1)
@@ -86,7 +98,7 @@ def dimensions(choice: "DimensionChoice", ax: Axes | None = None) -> Axes:
     entries = [
         (ring, f"Chosen: {best}"),
         (highest, "Highest score"),
-        (bars, f"±{CLEARLY_WORSE:g} SE of the gap to it"),
+        (bars, f"±{choice.CLEARLY_WORSE:g} SE of the gap to it"),
     ]
     add_headroom(ax, add_legend(ax, entries))
     return ax

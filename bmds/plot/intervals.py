@@ -1,7 +1,7 @@
 """The objects in order along one dimension, with their credible intervals."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -21,20 +21,17 @@ from bmds.plot.canvas import (
 )
 from bmds.plot.groups import Group, draw_other_places, draw_points, object_colors, split
 from bmds.plot.labels import add_names
-from bmds.plot.options import axis_of, checked_level, named_objects, require_fit
-from bmds.posterior.fit import Fit
+from bmds.plot.options import Unfolded, axis_of, checked_level, named_objects, require_fit
 from bmds.posterior.modes import has_two_positions
 from bmds.posterior.queries import tails
-
-if TYPE_CHECKING:
-    from bmds.unfolding import Unfolding
+from bmds.posterior.record import Posterior
 
 MOST_ROWS = 110  # that can be named on one page
 SMALLEST_ROW = 5.0  # points
 
 
 def ranks(
-    fit: Fit,
+    fit: Posterior,
     ax: Axes | None = None,
     *,
     dim: int = 1,
@@ -84,7 +81,7 @@ def ranks(
 
 
 def unfolded_line(
-    result: "Unfolding",
+    result: Unfolded,
     ax: Axes | None,
     groups: Sequence[Group],
     named: dict[int, str] | None,

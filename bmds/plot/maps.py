@@ -1,7 +1,7 @@
 """Maps of the objects, with their credible regions."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -14,18 +14,15 @@ from bmds.plot.canvas import GREY, INK, PALETTE, add_legend, percent, prepare, s
 from bmds.plot.groups import Group, draw_other_places, draw_points, object_colors, split
 from bmds.plot.intervals import ranks, unfolded_line
 from bmds.plot.labels import add_names
-from bmds.plot.options import axis_of, checked_level, named_objects, require, require_fit
+from bmds.plot.options import Unfolded, axis_of, checked_level, named_objects, require, require_fit
 from bmds.plot.regions import Region, credible_regions
-from bmds.posterior.fit import Fit
-
-if TYPE_CHECKING:
-    from bmds.unfolding import Unfolding
+from bmds.posterior.record import Posterior
 
 FEW = 36  # objects whose regions can be followed one by one
 
 
 def map(
-    fit: Fit,
+    fit: Posterior,
     ax: Axes | None = None,
     *,
     groups: Any = None,
@@ -77,7 +74,7 @@ def map(
 
 
 def unfolding(
-    result: "Unfolding",
+    result: Unfolded,
     ax: Axes | None = None,
     *,
     groups: Any = None,
@@ -91,9 +88,7 @@ def unfolding(
     `groups` sorts the respondents: a list with a value for each row of the ratings, dropped rows
     included, or a Series or dict by label. `labels` names stimuli. The rest is as in `map`.
     """
-    from bmds.unfolding import Unfolding
-
-    require(result, Unfolding, "bayesian_unfolding")
+    require(result, Unfolded, "bayesian_unfolding")
     n_dims, names = result.fit.model.n_dims, result.stimulus_labels
     level = None if level is None else checked_level(level)
     named = named_objects(labels, names)

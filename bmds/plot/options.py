@@ -1,12 +1,30 @@
 """Checks of the arguments that several plots take."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
 
 from bmds.data.checks import whole_number
 from bmds.data.labels import find
-from bmds.posterior.fit import Fit
 from bmds.posterior.queries import tails
+from bmds.posterior.record import Posterior
+
+
+@runtime_checkable
+class Unfolded(Protocol):
+    """What plots read of the result of `bayesian_unfolding`, which imports them."""
+
+    fit: Posterior  # of the stimuli and then the respondents
+    stimulus_labels: list[str]
+    respondent_labels: list[str]
+    kept: np.ndarray
+
+    @property
+    def stimulus_draws(self) -> np.ndarray: ...
+
+    @property
+    def ideal_points(self) -> np.ndarray: ...
 
 
 def require(result: Any, kind: type, source: str) -> None:
@@ -15,7 +33,7 @@ def require(result: Any, kind: type, source: str) -> None:
 
 
 def require_fit(fit: Any) -> None:
-    require(fit, Fit, "bayesian_mds")
+    require(fit, Posterior, "bayesian_mds")
 
 
 def checked_level(level: Any) -> float:

@@ -20,8 +20,8 @@ from bmds.plot.canvas import (
     prepare,
 )
 from bmds.plot.options import require_fit
-from bmds.posterior.fit import Fit
 from bmds.posterior.queries import blocks, distance_draws, tails
+from bmds.posterior.record import Posterior
 
 MOST_DOTS = 6000  # more pairs than this are counted in cells
 CELLS = (180, 120)
@@ -31,7 +31,7 @@ ENOUGH_IN_ALL = 2**22
 ENOUGH_PER_OBJECT = 4000
 
 
-def shepard(fit: Fit, ax: Axes | None = None, *, level: float = 0.95) -> Axes:
+def shepard(fit: Posterior, ax: Axes | None = None, *, level: float = 0.95) -> Axes:
     """Plot every observed dissimilarity against its posterior mean distance.
 
     The band holds the share `level` of the dissimilarities that the model predicts at each

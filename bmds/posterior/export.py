@@ -14,11 +14,10 @@ import numpy as np
 
 from bmds.posterior.diagnostics import by_chain
 from bmds.posterior.queries import dimension_names
+from bmds.posterior.record import Posterior
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from bmds.posterior.fit import Fit
 
 FilePath = str | os.PathLike[str]
 
@@ -75,7 +74,7 @@ def write_csv(table: "pd.DataFrame", path: FilePath) -> None:
         safe.to_csv(file, encoding="utf-8-sig", quoting=csv.QUOTE_NONNUMERIC)
 
 
-def to_arviz(fit: "Fit") -> Any:
+def to_arviz(fit: Posterior) -> Any:
     try:
         import arviz
     except ImportError as error:

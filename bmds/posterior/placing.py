@@ -15,6 +15,7 @@ from bmds.data.memory import require_memory
 from bmds.data.observations import Observations
 from bmds.posterior.modes import has_two_positions
 from bmds.posterior.queries import position_table
+from bmds.posterior.record import Posterior
 from bmds.sampling.crew import usable_cores
 from bmds.sampling.model import root_mean_square
 from bmds.sampling.newcomers import sample_newcomer
@@ -22,8 +23,6 @@ from bmds.sampling.settings import Settings
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from bmds.posterior.fit import Fit
 
 ROUNDING = 1e-7  # of a typical dissimilarity; an object is often this far from itself
 
@@ -60,7 +59,7 @@ class Placement:
 
 
 def place(
-    fit: "Fit",
+    fit: Posterior,
     new_rows: Any,
     *,
     weights: Any = None,

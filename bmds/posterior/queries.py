@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bmds.data.checks import positive_number, whole_number
+from bmds.posterior.record import Posterior
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,6 +39,33 @@ def distance_draws(draws: np.ndarray, first: np.ndarray, second: np.ndarray) -> 
     return distances
 
 
+def indices(fit: Posterior, *groups: object) -> tuple[np.ndarray, ...]:
+    """Objects or lists of them, as arrays of one shape."""
+    found = []
+    for group in groups:
+        keys = np.asarray(group, dtype=object)
+        found.append(np.array([fit.index(key) for key in keys.flat], int).reshape(keys.shape))
+    try:
+        return np.broadcast_arrays(*found)
+    except ValueError:
+        sizes = " and ".join(str(rows.size) for rows in found if rows.ndim)
+        raise ValueError(f"Lists of objects must be equally long, not {sizes}.") from None
+
+
+def distances(fit: Posterior, i: object, j: object) -> np.ndarray:
+    first, second = indices(fit, i, j)
+    flat = distance_draws(fit.draws, first.ravel(), second.ravel())
+    return flat.reshape(fit.n_samples, *first.shape)
+
+
+def probability_closer(fit: Posterior, a: object, to: object, than: object) -> float | np.ndarray:
+    keys = indices(fit, a, to, than)
+    own, near, far = (rows.ravel() for rows in keys)
+    closer = distance_draws(fit.draws, own, near) < distance_draws(fit.draws, own, far)
+    share = closer.mean(axis=0).reshape(keys[0].shape)
+    return share if share.ndim else float(share)
+
+
 def describe(values: np.ndarray, level: float) -> dict[str, np.ndarray]:
     """The mean, SD and central interval of each column."""
     quantiles = tails(level)
@@ -59,11 +87,11 @@ def position_table(draws: np.ndarray, labels: Sequence[str], level: float) -> "p
     return object_table(columns, labels)
 
 
-def distance_table(
-    draws: np.ndarray, labels: Sequence[str], first: np.ndarray, second: np.ndarray, level: float
-) -> "pd.DataFrame":
+def distance_table(fit: Posterior, i: object, j: object, level: float) -> "pd.DataFrame":
     import pandas as pd
 
+    draws, labels = fit.draws, fit.model.observations.labels
+    first, second = (rows.ravel() for rows in indices(fit, i, j))
     parts = [
         pd.DataFrame(describe(distance_draws(draws, first[at], second[at]), level))
         for at in blocks(max(1, len(first)), len(draws))
@@ -72,9 +100,10 @@ def distance_table(
     return pd.concat(parts).set_axis(pd.MultiIndex.from_arrays(ends, names=["first", "second"]))
 
 
-def rank_table(draws: np.ndarray, labels: Sequence[str], dim: int, level: float) -> "pd.DataFrame":
+def rank_table(fit: Posterior, dim: int, level: float) -> "pd.DataFrame":
     from scipy.stats import rankdata
 
+    draws, labels = fit.draws, fit.labels
     n_draws, n, n_dims = draws.shape
     if whole_number("dim", dim, 1) > n_dims:
         raise ValueError(f"dim must be from 1 to {n_dims}, the map's dimensions, not {dim}.")

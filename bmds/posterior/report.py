@@ -2,20 +2,18 @@
 
 import html
 import textwrap
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from bmds.posterior.record import Posterior
+from bmds.posterior.residuals import residual_sd, sigma_at_bound, stress
 from bmds.posterior.verdict import describe_two_positions, explain
-
-if TYPE_CHECKING:
-    from bmds.posterior.fit import Fit
 
 WIDTH = 88
 INDENT = 11
 
 
-def as_text(fit: "Fit") -> str:
+def as_text(fit: Posterior) -> str:
     lines = [
         textwrap.fill(
             _printable(text),
@@ -29,7 +27,7 @@ def as_text(fit: "Fit") -> str:
     return "\n".join([_title(fit), *lines])
 
 
-def as_html(fit: "Fit") -> str:
+def as_html(fit: Posterior) -> str:
     left = 'style="text-align: left; vertical-align: top"'
     rows = "".join(
         f"<tr><th {left}>{heading}</th><td {left}>{html.escape(_printable(text))}</td></tr>\n"
@@ -55,17 +53,17 @@ def _figure(value: float) -> str:
     return f"{value:,.0f}" if 100 <= value < 1e9 else f"{value:.3g}"
 
 
-def _title(fit: "Fit") -> str:
+def _title(fit: Posterior) -> str:
     _, n, n_dims = fit.draws.shape
     return f"Bayesian MDS of {n:,} objects in {_count(n_dims, 'dimension')}"
 
 
-def _rows(fit: "Fit") -> dict[str, str]:
+def _rows(fit: Posterior) -> dict[str, str]:
     run = fit.run
     rows = {
         "Pairs": _pairs(fit),
         "Sigma": _sigma(fit),
-        "Stress": f"{fit.stress:.3f}",
+        "Stress": f"{stress(fit):.3f}",
         "Prior": _prior(fit),
         "Draws": f"{fit.n_samples:,} from {_count(run.chains, 'chain')}, "
         f"method {run.method}, seed {run.seed}",
@@ -76,7 +74,7 @@ def _rows(fit: "Fit") -> dict[str, str]:
     return rows
 
 
-def _pairs(fit: "Fit") -> str:
+def _pairs(fit: Posterior) -> str:
     observations = fit.model.observations
     n = observations.n_objects
     text = f"{observations.n_pairs:,} of {n * (n - 1) // 2:,} used"
@@ -86,10 +84,10 @@ def _pairs(fit: "Fit") -> str:
     return f"{text}; dropped: {dropped or 'none'}"
 
 
-def _sigma(fit: "Fit") -> str:
+def _sigma(fit: Posterior) -> str:
     scale = "log scale" if fit.model.noise == "lognormal" else "normal noise, in the data's units"
-    text = f"{_figure(fit.sigma)}, residual SD {_figure(fit.residual_sd)} ({scale})"
-    if fit.sigma_at_bound:
+    text = f"{_figure(fit.sigma)}, residual SD {_figure(residual_sd(fit))} ({scale})"
+    if sigma_at_bound(fit):
         text += (
             f". Sigma is at its bound of {_figure(fit.model.tau_max**-0.5)}, so intervals are "
             "wider than the residuals call for. A larger tau_max lowers the bound."
@@ -97,7 +95,7 @@ def _sigma(fit: "Fit") -> str:
     return text
 
 
-def _prior(fit: "Fit") -> str:
+def _prior(fit: Posterior) -> str:
     model = fit.model
     text = f"coordinates Normal(0, SD {_figure(model.prior_sd)}), tau "
     if model.noise == "lognormal":
@@ -112,7 +110,7 @@ def _prior(fit: "Fit") -> str:
     return text
 
 
-def _verdict(fit: "Fit") -> str:
+def _verdict(fit: Posterior) -> str:
     if not fit.converged:
         return explain(fit)
     return (

@@ -7,6 +7,7 @@ import numpy as np
 
 from bmds.data.observations import Observations
 from bmds.posterior.queries import blocks, distance_draws, object_table
+from bmds.posterior.record import Posterior
 from bmds.sampling.model import Model
 
 if TYPE_CHECKING:
@@ -17,7 +18,8 @@ ENOUGH_IN_ALL = 2**22
 ENOUGH_PER_OBJECT = 1000
 
 
-def stress(observations: Observations, positions: np.ndarray) -> float:
+def stress(fit: Posterior) -> float:
+    observations, positions = fit.model.observations, fit.positions
     misfit = size = 0.0
     for at in blocks(observations.n_pairs, 4):
         values, weights = observations.values[at], _weights(observations, at)
@@ -27,13 +29,19 @@ def stress(observations: Observations, positions: np.ndarray) -> float:
     return math.sqrt(misfit / size)
 
 
-def residual_sd(model: Model, draws: np.ndarray, sse_draws: np.ndarray) -> float:
+def residual_sd(fit: Posterior) -> float:
+    model, draws, sse_draws = fit.model, fit.draws, fit.sse_draws
     # Under normal noise the sampler's own sums include the truncation term.
     sse = sse_draws.mean() if model.noise == "lognormal" else _sse_by_object(model, draws).sum() / 2
     return math.sqrt(sse / model.observations.n_pairs)
 
 
-def misfit_table(model: Model, draws: np.ndarray) -> "pd.DataFrame":
+def sigma_at_bound(fit: Posterior) -> bool:
+    return fit.model.noise == "lognormal" and residual_sd(fit) <= fit.model.tau_max**-0.5
+
+
+def misfit_table(fit: Posterior) -> "pd.DataFrame":
+    model, draws = fit.model, fit.draws
     sse, partners = _sse_by_object(model, draws), model.observations.count_partners()
     columns = {"residual_sd": np.sqrt(sse / partners), "share": sse / sse.sum(), "pairs": partners}
     table = object_table(columns, model.observations.labels)

@@ -15,7 +15,7 @@ from bmds.data.checks import one_of
 from bmds.data.observations import Observations
 from bmds.posterior.diagnostics import Diagnostics
 from bmds.posterior.export import FilePath, atomic_write
-from bmds.posterior.fit import Fit
+from bmds.posterior.record import Posterior
 from bmds.sampling.mixing import Mixing
 from bmds.sampling.model import NOISES, Model
 from bmds.sampling.sampler import Run
@@ -38,7 +38,7 @@ class _NewerFormat(Exception):
     pass
 
 
-def save(fit: Fit, path: FilePath) -> None:
+def save(fit: Posterior, path: FilePath) -> None:
     with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
         with archive.open(HEADER, "w") as member:
             member.write(json.dumps(_header(fit), indent=1).encode())
@@ -47,7 +47,7 @@ def save(fit: Fit, path: FilePath) -> None:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def load(path: FilePath) -> Fit:
+def read(path: FilePath) -> Posterior:
     """Read a file written by `Fit.save`. Nothing in it is run as code."""
     with Path(path).expanduser().open("rb") as file:
         start = file.read(30 + len(HEADER))  # a zip file's first name follows 30 bytes
@@ -69,7 +69,7 @@ def load(path: FilePath) -> Fit:
             raise ValueError(f"{path} {problem}.") from None
 
 
-def _header(fit: Fit) -> dict[str, Any]:
+def _header(fit: Posterior) -> dict[str, Any]:
     model, run = fit.model, fit.run
     return {
         "format": FORMAT,
@@ -93,7 +93,7 @@ def _header(fit: Fit) -> dict[str, Any]:
     }
 
 
-def _arrays(fit: Fit) -> dict[str, np.ndarray]:
+def _arrays(fit: Posterior) -> dict[str, np.ndarray]:
     observations, mixing = fit.model.observations, fit.diagnostics.mixing
     arrays = {
         "draws": fit.draws,
@@ -115,7 +115,7 @@ def _arrays(fit: Fit) -> dict[str, np.ndarray]:
     return {name: array for name, array in arrays.items() if array is not None}
 
 
-def _read_format_1(header: dict[str, Any], archive: zipfile.ZipFile) -> Fit:
+def _read_format_1(header: dict[str, Any], archive: zipfile.ZipFile) -> Posterior:
     labels = tuple(header["labels"])
     n, n_dims = len(labels), header["n_dims"]
 
@@ -167,12 +167,11 @@ def _read_format_1(header: dict[str, Any], archive: zipfile.ZipFile) -> Fit:
     cells = read("monitored_cells", None, 2, dtype=np.int64)
     mean, sd, mcse, r_hat, ess_bulk, ess_tail = read("mixing", 6, len(pairs) + len(cells) + 2)
     mixing = Mixing(mean=mean, sd=sd, mcse=mcse, r_hat=r_hat, ess_bulk=ess_bulk, ess_tail=ess_tail)
-    return Fit(
+    return Posterior(
         model=model,
         run=run,
         draws=draws,
-        tau_draws=read("tau", len(draws)),
-        sse_draws=read("sse", len(draws)),
+        parameters={name: read(name, len(draws)) for name in ("tau", "sse")},
         diagnostics=Diagnostics(
             labels=labels, n_samples=len(draws), pairs=pairs, cells=cells, mixing=mixing
         ),

@@ -1,10 +1,8 @@
 """Say in plain words why a run should not be trusted."""
 
 import math
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from bmds.posterior.fit import Fit
+from bmds.posterior.record import Posterior
 
 MOST_NAMED = 5
 
@@ -18,7 +16,7 @@ def name_some(labels: list[str]) -> str:
     return ", ".join(labels[:MOST_NAMED]) + more
 
 
-def explain(fit: "Fit") -> str:
+def explain(fit: Posterior) -> str:
     """How far off a fit that has not converged may be, where, and what to change."""
     diagnostics = fit.diagnostics
     if math.isnan(diagnostics.r_hat):
@@ -45,7 +43,7 @@ def explain(fit: "Fit") -> str:
     return " ".join(sentences)
 
 
-def describe_two_positions(fit: "Fit") -> str:
+def describe_two_positions(fit: Posterior) -> str:
     return (
         "Objects with two separate likely positions, whose mean lies between them: "
         f"{name_some(fit.two_positions)}."

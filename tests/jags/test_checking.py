@@ -6,9 +6,9 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from bmds.data.prepare import observe
+from bmds.fitting import fit_model
 from bmds.jags import JagsError, check, checking
 from bmds.jags.program import run_jags
-from bmds.posterior.fitting import fit_model
 from bmds.sampling.model import Model, build_model
 from bmds.sampling.settings import Settings
 

@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 
 from bmds.data.prepare import observe
-from bmds.posterior.fitting import fit_model
+from bmds.fitting import fit_model
 from bmds.sampling.model import build_model
 from bmds.sampling.settings import Settings
 

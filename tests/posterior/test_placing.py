@@ -28,7 +28,9 @@ def case():
 def frozen(fit, x, tau, noise, count=4000):
     """A fit whose draws are all the map `x`, so that quadrature gives the exact answer."""
     model = replace(fit.model, noise=noise, tau_max=100.0, n_dims=x.shape[1])
-    return replace(fit, model=model, draws=np.tile(x, (count, 1, 1)), tau_draws=np.full(count, tau))
+    return replace(
+        fit, model=model, draws=np.tile(x, (count, 1, 1)), parameters={"tau": np.full(count, tau)}
+    )
 
 
 @pytest.mark.parametrize("noise", ["lognormal", "normal"])

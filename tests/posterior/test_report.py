@@ -45,7 +45,10 @@ def test_the_model_is_described(fit_of_kind):
 
 
 def test_the_bound_is_named_only_when_it_binds(plain_fit):
-    close, loose = (replace(plain_fit, sse_draws=np.full(400, 26 * sd**2)) for sd in (0.3, 0.33))
+    close, loose = (
+        replace(plain_fit, parameters=plain_fit.parameters | {"sse": np.full(400, 26 * sd**2)})
+        for sd in (0.3, 0.33)
+    )
     assert "at its bound of 0.316" in words(close)
     assert "bound" not in words(loose)
 
@@ -73,7 +76,9 @@ def test_a_large_sparse_fit_needs_no_square_table(plain_fit):
     first = np.arange(n - 1, dtype=np.int32)
     model = Model(Observations(labels, first, first + 1, np.ones(n - 1)), 2, noise="normal")
     draws = rng.normal(size=(4, n, 2))
-    fit = bmds.Fit(model, plain_fit.run, draws, np.ones(4), np.ones(4), plain_fit.diagnostics)
+    fit = bmds.Fit(
+        model, plain_fit.run, draws, {"tau": np.ones(4), "sse": np.ones(4)}, plain_fit.diagnostics
+    )
     fit.summary().head()  # pandas loads outside the traced part
     tracemalloc.start()
     try:

@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist, pdist, squareform
 
 from bmds.data.prepare import observe
+from bmds.fitting import fit_model
 from bmds.posterior import queries, residuals
-from bmds.posterior.fitting import fit_model
 from bmds.sampling.model import build_model
 from bmds.sampling.settings import Settings
 

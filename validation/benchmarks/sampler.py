@@ -12,8 +12,8 @@ from unittest import mock
 import numpy as np
 
 import bmds
+from bmds import fitting
 from bmds.data.prepare import observe
-from bmds.posterior import fitting
 from bmds.sampling.chain import Chain, Stretch, run_stretch
 from bmds.sampling.layout import lay_out, unit_of
 from bmds.sampling.menu import no_jumps

@@ -10,8 +10,8 @@ from functools import cache
 
 import numpy as np
 
+from bmds.fitting import fit_model
 from bmds.jags.comparison import summarise
-from bmds.posterior.fitting import fit_model
 from bmds.sampling.monitor import monitored
 from bmds.sampling.settings import Settings
 from validation.independent.judging import Result

@@ -7,8 +7,8 @@ from unittest import mock
 import numpy as np
 
 from bmds.data.observations import Observations
+from bmds.fitting import fit_model
 from bmds.jags.comparison import Comparison, Moments, quantity_names, summarise, z_limit
-from bmds.posterior.fitting import fit_model
 from bmds.posterior.placing import place
 from bmds.sampling.model import Model
 from bmds.sampling.monitor import monitored

@@ -6,8 +6,8 @@ import numpy as np
 
 from bmds.posterior.alignment import align
 from bmds.posterior.diagnostics import diagnose
-from bmds.posterior.fit import Fit
 from bmds.posterior.verdict import ConvergenceWarning, explain
+from bmds.results import Fit
 from bmds.sampling.model import Model
 from bmds.sampling.sampler import sample
 from bmds.sampling.settings import Settings
@@ -21,7 +21,7 @@ def fit_model(model: Model, settings: Settings, anchors: slice = slice(None)) ->
     else:
         draws = align(samples.x, anchors)
     diagnostics = diagnose(model, draws, samples.tau, samples.misfit, settings.chains)
-    return Fit(model, samples.run, draws, samples.tau, samples.misfit, diagnostics)
+    return Fit(model, samples.run, draws, {"tau": samples.tau, "sse": samples.misfit}, diagnostics)
 
 
 def warn_unless_converged(fit: Fit) -> None:
