@@ -89,8 +89,8 @@ def fit(file: Path, out: Path, overwrite: bool, **options: Any) -> None:
     result = bmds.bayesian_mds(observations, **given(options, SAMPLER))
     if sides:
         result = result.oriented(**sides, rotate=False)
-    write_fit(result, folder, [group or None for group in described.get("groups", [])] or None)
     click.echo(with_flags(str(result)))
+    write_fit(result, folder, [group or None for group in described.get("groups", [])] or None)
 
 
 def _dims(text: str) -> list[int]:

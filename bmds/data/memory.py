@@ -1,18 +1,16 @@
 """Refuse work that cannot fit in memory before any of it is done."""
 
-import psutil
+from bmds.errors import InputError
+from bmds.machine import usable_memory
 
-# Any machine that runs Numba has this much, so small requests skip the system call.
+# Any process that runs Numba has this much, so small requests skip the system calls.
 _ALWAYS_FITS = 2**24
 
 
 def require_memory(n_bytes: float, what: str) -> None:
-    """Raise ValueError if ``what``, a noun phrase, needs more memory than the machine has."""
-    if n_bytes <= _ALWAYS_FITS:
-        return
-    total = psutil.virtual_memory().total
-    if n_bytes > total:
-        raise ValueError(
+    """Raise ValueError if ``what``, a noun phrase, needs more memory than the process may use."""
+    if n_bytes > _ALWAYS_FITS and n_bytes > (usable := usable_memory()):
+        raise InputError(
             f"Not enough memory for {what}: about {n_bytes / 1e9:,.1f} GB would be needed, "
-            f"and this machine has {total / 1e9:,.1f} GB."
+            f"and this process may use {usable / 1e9:,.1f} GB."
         )

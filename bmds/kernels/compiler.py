@@ -1,19 +1,17 @@
 """How every kernel is compiled and cached."""
 
-import hashlib
 from collections.abc import Callable
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
 import numba
 
+from bmds.errors import InputError
+from bmds.kernels.cache import KernelCache
+
 # Kernels allocate nothing, so reference counting (`_nrt`) is off: it would cost an atomic
 # operation for each array at each call. Flags are inherited unless stated, so state them all.
 _OPTIONS = {"error_model": "numpy", "fastmath": False, "_nrt": False, "no_cfunc_wrapper": True}
-
-_SOURCES = hashlib.sha256(
-    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-).hexdigest()[:12]
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -33,10 +31,16 @@ def pasted(function: Callable[..., Any]) -> Any:
 
 def entry(function: Callable[..., Any]) -> Any:
     """Compile, on first use, a kernel that Python calls. It releases the GIL and is cached."""
-    # Numba checks only the function's own file for changes. The name picks the cache file, so
-    # a digest in the name makes an edit to any kernel file count.
-    function.__qualname__ += f"_{_SOURCES}"
-    try:
-        return numba.njit(function, nogil=True, cache=True, **_OPTIONS)
-    except RuntimeError:  # no folder is writable
-        return numba.njit(function, nogil=True, **_OPTIONS)
+    if numba.config.DISABLE_JIT:
+        return _refuse_to_interpret
+    dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
+    with suppress(RuntimeError):  # no folder is writable
+        dispatcher._cache = KernelCache(function)
+    return dispatcher
+
+
+def _refuse_to_interpret(*_: object) -> None:
+    raise InputError(
+        "bmds cannot run with NUMBA_DISABLE_JIT set: its kernels use vector instructions that "
+        "exist only in compiled code. Unset that environment variable."
+    )

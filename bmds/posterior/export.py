@@ -5,6 +5,8 @@ import os
 import re
 import secrets
 import shutil
+import signal
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -45,15 +47,37 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
         raise FileNotFoundError(f"Cannot write {path}: there is no folder {final.parent}.")
     partial = final.with_name(f".{final.name[:40]}.{secrets.token_hex(4)}.partial")
     try:
-        with partial.open("xb") as file:
-            if final.exists():
-                shutil.copymode(final, partial)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(final)
+        with _removed_at_the_end(partial):
+            with partial.open("xb") as file:
+                if final.exists():
+                    shutil.copymode(final, partial)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(final)
+    except OSError as error:  # it names no file, or the temporary one
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from error
+
+
+@contextmanager
+def _removed_at_the_end(path: Path) -> Iterator[None]:
+    """Also on SIGTERM, which by default ends Python with no `finally` run."""
+
+    def terminate(*_: object) -> None:
+        path.unlink(missing_ok=True)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTERM)
+
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    ours = in_main_thread and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
+    if ours:
+        signal.signal(signal.SIGTERM, terminate)
+    try:
+        yield
     finally:
-        partial.unlink(missing_ok=True)
+        path.unlink(missing_ok=True)
+        if ours:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def spreadsheet_text(cell: Any) -> Any:

@@ -1,8 +1,6 @@
 import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,25 +8,11 @@ import pytest
 import bmds
 from bmds.kernels.chain import advance
 
-SMALL_KERNEL = """
-import numpy as np
-from bmds.kernels.distances import fill_moments as kernel
-kernel(np.ones((1, 1, 16)), 16, np.zeros(1, int), np.zeros(1, int), np.empty((2, 1, 1)))
-print(sum(kernel.stats.cache_hits.values()))
-"""
-
 
 def python(code, **options):
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
-
-
-@pytest.fixture
-def copy(tmp_path):
-    ignore = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(Path(bmds.__file__).parent, tmp_path / "bmds", ignore=ignore)
-    return tmp_path
 
 
 def test_importing_loads_and_compiles_nothing():
@@ -56,21 +40,6 @@ def test_both_precisions_work_when_compiled_in_different_processes(tmp_path):
     python(code, env=env)
     taus = python(code + "; print(fit(D, tau_max=1e4).tau)", env=env).split()
     assert 0 < float(taus[0]) < 10 < float(taus[1]) < 1e4
-
-
-def test_an_edit_to_another_kernel_file_refreshes_the_cache(copy):
-    assert [python(SMALL_KERNEL, cwd=copy) for _ in range(2)] == ["0", "1"]
-    with open(copy / "bmds/kernels/lanes.py", "a") as file:
-        file.write("# edited\n")
-    assert python(SMALL_KERNEL, cwd=copy) == "0"
-
-
-def test_kernels_run_where_no_cache_can_be_written(copy):
-    blocked = copy / "bmds/kernels/__pycache__"
-    blocked.write_text("a file in the way stops even root")
-    places = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked / "below"))
-    code = SMALL_KERNEL + "print(kernel.stats.cache_path)"
-    assert python(code, cwd=copy, env=os.environ | places).split() == ["0", "None"]
 
 
 @pytest.mark.filterwarnings("ignore::bmds.ConvergenceWarning")

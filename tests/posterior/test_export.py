@@ -1,4 +1,9 @@
 import csv
+import errno
+import os
+import signal
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -41,6 +46,26 @@ def test_an_interrupted_write_leaves_the_old_file_alone(tmp_path):
         raise KeyboardInterrupt
     assert list(tmp_path.iterdir()) == [path]
     assert path.read_text() == "old"
+
+
+def test_a_failed_write_names_its_file(tmp_path):
+    with pytest.raises(OSError) as caught, atomic_write(tmp_path / "result"):
+        raise OSError(errno.ENOSPC, "No space left on device")
+    assert (caught.value.errno, caught.value.filename) == (errno.ENOSPC, str(tmp_path / "result"))
+    assert not list(tmp_path.iterdir())
+    assert signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_termination_leaves_nothing_behind(tmp_path):
+    code = f"""
+import signal
+from bmds.posterior.export import atomic_write
+with atomic_write({str(tmp_path / "result")!r}):
+    signal.raise_signal(signal.SIGTERM)
+"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == -signal.SIGTERM
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_write_follows_links_and_keeps_a_file_private(tmp_path):
