@@ -3,9 +3,11 @@
 import math
 from collections.abc import Iterable
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
+
+from bmds.errors import InputError, InputTypeError, Term
 
 Choice = TypeVar("Choice")
 
@@ -13,10 +15,10 @@ Choice = TypeVar("Choice")
 def whole_number(name: str, value: object, minimum: int) -> int:
     """Return ``value`` as an int. Floats such as 2.0 pass, because R sends its counts so."""
     number = _number(name, value, "a whole number")
-    if not isinstance(number, Integral) and not float(number).is_integer():
-        raise ValueError(f"{name} must be a whole number, not {number}.")
+    if not isinstance(number, int) and not number.is_integer():
+        raise InputError(Term(name), f" must be a whole number, not {number}.")
     if number < minimum:
-        raise ValueError(f"{name} must be at least {minimum}, not {number}.")
+        raise InputError(Term(name), f" must be at least {minimum}, not {number}.")
     return int(number)
 
 
@@ -24,7 +26,7 @@ def positive_number(name: str, value: object) -> float:
     """Return ``value`` as a finite float above zero."""
     number = float(_number(name, value, "a number"))
     if not 0 < number < math.inf:
-        raise ValueError(f"{name} must be a finite number above zero, not {value}.")
+        raise InputError(Term(name), f" must be a finite number above zero, not {value}.")
     return number
 
 
@@ -32,13 +34,14 @@ def one_of(name: str, value: Choice, choices: Iterable[object]) -> Choice:
     """Return ``value`` if it is among ``choices``."""
     choices = list(choices)
     if not any(isinstance(value, type(choice)) and value == choice for choice in choices):
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+        listed = ", ".join(map(repr, choices))
+        raise InputError(Term(name), f" must be one of {listed}, not {value!r}.")
     return value
 
 
-def _number(name: str, value: object, expected: str) -> Any:
+def _number(name: str, value: object, expected: str) -> int | float:
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
     if isinstance(value, bool) or not isinstance(value, Real):
-        raise TypeError(f"{name} must be {expected}, not {value!r}.")
-    return value
+        raise InputTypeError(Term(name), f" must be {expected}, not {value!r}.")
+    return int(value) if isinstance(value, Integral) else float(value)

@@ -1,13 +1,14 @@
 """Dissimilarities given as a list of pairs."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bmds.data.labels import find, unique_labels
+from bmds.data.censoring import split_bounds
+from bmds.data.labels import Labels, find, first_spellings, match, unique_labels, unmatched
 from bmds.data.matrix import as_numbers
+from bmds.errors import InputError, Term
 
 
 class Pairs:
@@ -19,7 +20,7 @@ class Pairs:
         The two objects of each pair, as 0-based indices or as labels (text). A pair may be
         given in either order, or in both if the two values agree.
     values
-        The dissimilarity of each pair.
+        The dissimilarity of each pair. For `bmds.fit` it may be censored, as in "<0.01".
     weights
         The relative precision of each pair.
     labels
@@ -40,15 +41,18 @@ class Pairs:
         weights: ArrayLike | None = None,
         labels: Iterable[object] | None = None,
     ) -> None:
-        self.values = as_numbers(values, "values")
+        numbers, sides = split_bounds(values, "values")
+        self.values = as_numbers(numbers, "values")
+        self.censored = None if sides is None else np.asarray(sides)  # as in `Observations`
+        self.notes: tuple[str, ...] = ()
         self.weights = None if weights is None else as_numbers(weights, "weights")
         first, second = _as_column(first), _as_column(second)
         columns = {"first": first, "second": second, "values": self.values, "weights": self.weights}
         shapes = {name: column.shape for name, column in columns.items() if column is not None}
         if set(shapes.values()) != {(self.values.size,)}:
-            raise ValueError(f"Pairs needs flat lists of one length, but the shapes are {shapes}.")
+            raise InputError(f"Pairs needs flat lists of one length, but the shapes are {shapes}.")
 
-        self.labels = None if labels is None else unique_labels(labels)
+        self.labels: Labels | None = None if labels is None else unique_labels(labels)
         if isinstance(first[0], str) or isinstance(second[0], str):
             self.first, self.second, self.labels = _look_up(first, second, self.labels)
         else:
@@ -62,17 +66,21 @@ class Pairs:
         lowest = int(min(self.first.min(), self.second.min()))
         highest = int(max(self.first.max(), self.second.max()))
         if self.labels is not None:
-            find(self.labels, highest)
+            if highest >= len(self.labels):
+                raise InputError(
+                    f"Index {highest} is out of range for {len(self.labels)} labels. "
+                    "Indices count from 0; pass ID numbers as text."
+                )
             return len(self.labels)
         if lowest > 0 or highest >= 2 * len(self.values):
-            raise ValueError(
+            raise InputError(
                 f"The indices in first and second run from {lowest} to {highest}, which leaves "
                 "objects with no pair. Indices count from 0; pass ID numbers as text."
             )
         return highest + 1
 
 
-def _as_column(objects: Any) -> np.ndarray:
+def _as_column(objects: ArrayLike) -> np.ndarray:
     return np.asarray(objects, dtype=object if isinstance(objects, list | tuple) else None)
 
 
@@ -83,26 +91,26 @@ def _as_indices(column: np.ndarray, name: str) -> np.ndarray:
     valid = (numbers >= 0) & (numbers < 2**53) & (numbers == np.floor(numbers))
     if not valid.all():
         at = int(valid.argmin())
-        raise ValueError(f"{name}[{at}] is {numbers[at]:g}, not a label or a 0-based index.")
+        raise InputError(Term(name), f"[{at}] is {numbers[at]:g}, not a label or a 0-based index.")
     return numbers.astype(np.int64, copy=False)
 
 
 def _look_up(
-    first: np.ndarray, second: np.ndarray, labels: tuple[str, ...] | None
-) -> tuple[np.ndarray, np.ndarray, tuple[str, ...]]:
+    first: np.ndarray, second: np.ndarray, labels: Labels | None
+) -> tuple[np.ndarray, np.ndarray, Labels]:
     names = np.column_stack([first.astype(object), second.astype(object)]).ravel().tolist()
     distinct = dict.fromkeys(names)
     for name in distinct:
         if not isinstance(name, str):
-            raise ValueError(
+            raise InputError(
                 f"first and second mix labels with {name!r}. "
                 "Give every object by its label (text), or every object by its index."
             )
     if labels is None:
-        labels = unique_labels(distinct)
-    position = {label: index for index, label in enumerate(labels)}
-    for name in distinct:
-        if name not in position:
-            find(labels, name)  # raises, with suggestions
+        labels = unique_labels(first_spellings(distinct))
+    found = match(distinct, labels)
+    for name in unmatched(distinct, found):
+        find(labels, name)  # raises, with suggestions
+    position = dict(zip(distinct, found.tolist(), strict=True))
     indices = np.fromiter(map(position.__getitem__, names), np.int64, len(names))
     return indices[0::2], indices[1::2], labels

@@ -1,14 +1,23 @@
 """asmcjr's pins and signs, as bounds on the coordinates, and the motions that they leave free."""
 
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
 from bmds.data.checks import whole_number
-from bmds.data.labels import default_labels, find, quoted, unique_labels
-from bmds.data.matrix import Labels, are_positions, as_numbers, is_data_frame
+from bmds.data.labels import (
+    Labels,
+    are_positions,
+    default_labels,
+    find,
+    match,
+    quoted,
+    unique_labels,
+    unmatched,
+)
+from bmds.data.matrix import as_numbers, is_data_frame
 from bmds.data.observations import Observations
+from bmds.errors import InputError, InputTypeError, Term
 
 LEAVE_BLANK = "Leave a free coordinate blank (NaN, or NA in R)."
 
@@ -18,50 +27,59 @@ EXACT = 1e-6  # as a share of the map's size
 
 
 def read_bounds(
-    observations: Observations, z: Any, positive: Any, negative: Any
+    observations: Observations, z: object, positive: object, negative: object
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return (n, n_dims) lower and upper bounds, which are equal where `z` pins a coordinate."""
     labels = observations.labels
     pins = read_coordinates(z, "z", labels)
     n_dims = pins.shape[1]
     if n_dims >= len(labels):
-        raise ValueError(f"z must have fewer columns than the {len(labels)} objects, not {n_dims}.")
+        raise InputError(
+            Term("z"), f" must have fewer columns than the {len(labels)} objects, not {n_dims}."
+        )
     _require_apart(pins, observations)
     if not np.isnan(pins).any():
-        raise ValueError(f"z pins every coordinate, so there is no map to estimate. {LEAVE_BLANK}")
+        raise InputError(
+            Term("z"), " pins every coordinate, so there is no map to estimate. {LEAVE_BLANK}"
+        )
     lower, upper = np.where(np.isnan(pins), -np.inf, pins), np.where(np.isnan(pins), np.inf, pins)
 
     above = _signed_cells("posStims", positive, labels, n_dims)
     below = _signed_cells("negStims", negative, labels, n_dims)
     for index, axis in sorted(set(above) & set(below)):
-        raise ValueError(
-            f"posStims and negStims both name {labels[index]!r} for dimension {axis + 1}, "
-            "and it cannot be both positive and negative."
+        raise InputError(
+            Term("posStims"),
+            " and ",
+            Term("negStims"),
+            f" both name {labels[index]!r} for dimension {axis + 1}, "
+            "and it cannot be both positive and negative.",
         )
     for name, sign, cells, bound in [("posStims", 1, above, lower), ("negStims", -1, below, upper)]:
         for cell in cells:
             if np.isnan(pins[cell]):
                 bound[cell] = 0.0
             elif sign * pins[cell] < 0:
-                raise ValueError(
-                    f"{name} contradicts z, which pins {labels[cell[0]]!r} at {pins[cell]:g} "
-                    f"in dimension {cell[1] + 1}."
+                raise InputError(
+                    Term(name),
+                    f" contradicts z, which pins {labels[cell[0]]!r} at {pins[cell]:g} "
+                    f"in dimension {cell[1] + 1}.",
                 )
     return lower, upper
 
 
-def read_coordinates(table: Any, name: str, labels: Labels) -> np.ndarray:
+def read_coordinates(table: object, name: str, labels: Labels) -> np.ndarray:
     """Return a row for each object, with NaN in blank cells. A vector is one column."""
     if table is None:
-        raise TypeError(f"{name} must be a matrix with a row for each object, not None.")
+        raise InputTypeError(Term(name), " must be a matrix with a row for each object.")
     cells = as_numbers(table, name).astype(np.float64)
     if cells.ndim > 2 or len(cells) != len(labels):
-        raise ValueError(
-            f"{name} must have a row for each of the {len(labels)} objects and a column for "
-            f"each dimension, but its shape is {cells.shape}."
+        raise InputError(
+            Term(name),
+            f" must have a row for each of the {len(labels)} objects and a column for "
+            f"each dimension, but its shape is {cells.shape}.",
         )
     if np.isinf(cells).any():
-        raise ValueError(f"{name} must be finite. {LEAVE_BLANK}")
+        raise InputError(Term(name), f" must be finite. {LEAVE_BLANK}")
     if is_data_frame(table):
         cells = cells[_row_order(unique_labels(table.index), labels, name)]
     return cells.reshape(len(labels), -1)
@@ -69,14 +87,16 @@ def read_coordinates(table: Any, name: str, labels: Labels) -> np.ndarray:
 
 def _row_order(rows: Labels, labels: Labels, name: str) -> list[int]:
     """Rows go by label where both sides have labels, and else by position."""
-    position = {row: index for index, row in enumerate(rows)}
-    unmatched = [label for label in labels if label not in position]
-    if not unmatched:
-        return [position[label] for label in labels]
+    position = match(labels, rows)
+    absent = unmatched(labels, position)
+    if not absent:
+        return position.tolist()
     numbered = are_positions(rows) or default_labels(len(labels)) in (rows, labels)
-    if numbered or all(index == position.get(label, index) for index, label in enumerate(labels)):
+    if numbered or all(found in (index, -1) for index, found in enumerate(position)):
         return list(range(len(labels)))
-    raise ValueError(f"The rows of {name} are labelled, but none is for {quoted(unmatched)}.")
+    raise InputError(
+        "The rows of ", Term(name), f" are labelled, but none is for {quoted(absent)}."
+    )
 
 
 def _require_apart(pins: np.ndarray, observations: Observations) -> None:
@@ -86,18 +106,20 @@ def _require_apart(pins: np.ndarray, observations: Observations) -> None:
     first, second = observations.first[both], observations.second[both]
     for pair in np.flatnonzero((pins[first] == pins[second]).all(axis=1)):
         one, other = observations.labels[first[pair]], observations.labels[second[pair]]
-        raise ValueError(
-            f"z pins {one!r} and {other!r} at the same point, but their dissimilarity is above "
-            f"zero. {LEAVE_BLANK}"
+        raise InputError(
+            Term("z"),
+            f" pins {one!r} and {other!r} at the same point, but their dissimilarity is above "
+            f"zero. {LEAVE_BLANK}",
         )
 
 
-def _signed_cells(name: str, objects: Any, labels: Labels, n_dims: int) -> list[tuple[int, int]]:
+def _signed_cells(name: str, objects: object, labels: Labels, n_dims: int) -> list[tuple[int, int]]:
     """Element k names an object for axis k, by label or counting from 1. A blank names none."""
     keys = np.asarray(objects, dtype=object).ravel()
     if len(keys) > n_dims:
-        raise ValueError(
-            f"{name} takes one object for each of the {n_dims} columns of z, but has {len(keys)}."
+        raise InputError(
+            Term(name),
+            f" takes one object for each of the {n_dims} columns of z, but has {len(keys)}.",
         )
     return [
         (_find_from_one(name, key, labels), axis)
@@ -111,10 +133,12 @@ def _find_from_one(name: str, key: object, labels: Labels) -> int:
         try:
             return find(labels, key)
         except ValueError as error:
-            raise ValueError(f"{name}: {error}") from None
-    number = whole_number(f"An element of {name}, which counts objects from 1,", key, 1)
+            raise InputError(Term(name), f": {error}") from None
+    number = whole_number(name, key, 0)
+    if number == 0:
+        raise InputError(Term(name), ", which counts objects from 1, cannot hold 0.")
     if number > len(labels):
-        raise ValueError(f"{name} names object {number}, but there are only {len(labels)}.")
+        raise InputError(Term(name), f" names object {number}, but there are only {len(labels)}.")
     return number - 1
 
 

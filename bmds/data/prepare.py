@@ -1,18 +1,23 @@
 """From any in-memory input to checked observations."""
 
 from collections import defaultdict
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
+from bmds.data.censoring import spell_bound, split_bounds
 from bmds.data.checks import one_of
 from bmds.data.connectivity import require_connected
-from bmds.data.labels import default_labels
+from bmds.data.labels import default_labels, note_repeats
+from bmds.data.matrix import ONLY_FIT_TAKES_BOUNDS, is_data_frame, notes_of, square_or_condensed
 from bmds.data.memory import require_memory
 from bmds.data.observations import Observations
+from bmds.data.pairs import Pairs
+from bmds.data.polarity import looks_like_similarities
 from bmds.data.symmetry import SYMMETRIZE_CHOICES, Symmetrizer
 from bmds.data.tables import Table, as_table
 from bmds.data.weights import Weights, find_weights
+from bmds.errors import InputError, Term
 
 __all__ = ["observe", "require_connected"]
 
@@ -23,9 +28,17 @@ _CAUSES = ("missing", "infinite", "zero", "negative", "zero weight")
 _ROUNDS_TO_ZERO = 1e-13
 _NEGLIGIBLE_ASYMMETRY = 1e-7
 
+_LEAST_WEIGHT = 1e-30  # as good as none, yet above zero in float32
+
 
 def observe(
-    D: Any, *, weights: Any = None, symmetrize: str | None = None, keep_zeros: bool = False
+    D: object,
+    *,
+    weights: object = None,
+    symmetrize: str | None = None,
+    keep_zeros: bool = False,
+    keep_censored: bool = False,
+    dissimilarities: bool = False,
 ) -> Observations:
     """Check dissimilarities and list their usable pairs.
 
@@ -42,29 +55,94 @@ def observe(
         or the "lower" one. By default that is an error.
     keep_zeros
         Whether zeros are data, as under normal noise.
+    keep_censored
+        Whether cells such as "<0.01" and ">100" are data. Otherwise they are an error.
+    dissimilarities
+        The user's word that `D` holds dissimilarities, however much it looks like similarities.
     """
     one_of("symmetrize", symmetrize, SYMMETRIZE_CHOICES)
+    one_of("dissimilarities", dissimilarities, (False, True))
     if isinstance(D, Observations):
         if weights is not None:
-            raise ValueError("weights cannot be added to Observations; give them with the data.")
+            raise InputError(Term("weights"), " cannot be added now; give them with the data.")
+        if D.censored is not None and D.censored.any() and not keep_censored:
+            raise _censored_error(D)
         return D
+    notes = notes_of(D) + note_repeats(D.index if is_data_frame(D) else ())
+    D, sides = split_bounds(D, "D")
     table = as_table(D, "D")
     if table.n_objects < 2:
-        raise ValueError("D must hold at least 2 objects, but has 1.")
-    if table.count_diagonal_peaks() > table.n_objects / 2:
-        raise ValueError(
-            "D looks like similarities: its diagonal holds the largest values, where "
-            "dissimilarities have zeros. Convert it with bmds.from_similarities, or, if these "
-            "are dissimilarities, set the diagonal to zero."
-        )
+        raise InputError(Term("D"), " must hold at least 2 objects, but has 1.")
+    if not dissimilarities and table.count_diagonal_peaks() > table.n_objects / 2:
+        raise _similarities_error("its diagonal holds the largest values, not zeros")
     pair_weights = find_weights(weights, D, table, symmetrize)
     observations = _collect(table, pair_weights, symmetrize, keep_zeros)
+    censored = _find_censored(observations, D, sides, symmetrize)
+    observations = replace(observations, censored=censored, notes=notes)
+    if censored is not None and not keep_censored:
+        raise _censored_error(observations)
     if not observations.values.any():
         counts = [f"{cause}: {len(pairs):,}" for cause, pairs in observations.dropped.items()]
         left_out = f" Pairs left out: {', '.join(counts)}." if counts else ""
-        raise ValueError(f"D has no usable dissimilarity above zero.{left_out}")
+        raise InputError(Term("D"), f" has no usable dissimilarity above zero.{left_out}")
+    if not dissimilarities and looks_like_similarities(observations):
+        raise _similarities_error(
+            "its large values bind objects into groups, as only small ones can among distances "
+            "(the leading eigenvalues of the centred table have the wrong sign)"
+        )
     require_connected(observations)
     return observations
+
+
+def _similarities_error(evidence: str) -> InputError:
+    return InputError(
+        *(Term("D"), f" looks like similarities: {evidence}. Convert it with "),
+        *(Term("from_similarities"), ", or overrule this with "),
+        *(Term("dissimilarities", True), "."),
+    )
+
+
+def _censored_error(observations: Observations) -> InputError:
+    assert observations.censored is not None
+    at = np.flatnonzero(observations.censored)[0]
+    one, other = (
+        observations.labels[ends[at]] for ends in (observations.first, observations.second)
+    )
+    cell = spell_bound(observations.values[at], observations.censored[at])
+    return InputError(f"The cell for {one!r} and {other!r} is {cell!r}.", *ONLY_FIT_TAKES_BOUNDS)
+
+
+def _find_censored(
+    observations: Observations, D: object, sides: object | None, symmetrize: str | None
+) -> np.ndarray | None:
+    """The side of each observed pair. The mean of a bound and a number is again a bound."""
+    n = observations.n_objects
+    if isinstance(D, Pairs) and D.censored is not None:
+        listed = np.flatnonzero(D.censored)
+        rows, columns = D.first[listed], D.second[listed]
+        side, bound = D.censored[listed], D.values[listed]
+    elif sides is not None:
+        cells, values = (square_or_condensed(part, "D")[0] for part in (sides, D))
+        side, bound = cells[cells != 0], values[cells != 0]
+        square = (
+            np.nonzero(cells) if cells.ndim == 2 else np.array(np.triu_indices(n, 1))[:, cells != 0]
+        )
+        rows, columns = square
+    else:
+        return None
+    keys = observations.first.astype(np.int64) * n + observations.second
+    wanted = np.minimum(rows, columns) * n + np.maximum(rows, columns)
+    used = np.isin(wanted, keys)
+    at, side, bound = np.searchsorted(keys, wanted[used]), side[used], bound[used]
+    if symmetrize in ("upper", "lower"):  # the other triangle's bounds were not read
+        read = observations.values[at] == bound
+        at, side = at[read], side[read]
+    censored = np.zeros(observations.n_pairs, np.int8)
+    censored[at] = side
+    for pair in at[censored[at] != side]:
+        one, other = (observations.labels[i] for i in divmod(keys[pair], n))
+        raise InputError(f"{one!r} and {other!r} have both a lower and an upper bound; keep one.")
+    return censored if censored.any() else None
 
 
 def _collect(
@@ -72,7 +150,7 @@ def _collect(
 ) -> Observations:
     """Sort the pairs into kept and dropped, a block at a time so that little else is held."""
     dtypes = [np.int32, np.int32, np.float64, *([np.float64] if weights else [])]
-    require_memory(table.n_pairs * (24 if weights else 16), f"the {table.n_pairs:,} pairs of D")
+    require_memory(table.n_pairs * (24 if weights else 16), f"the {table.n_pairs:,} pairs")
     columns = [np.empty(table.n_pairs, dtype) for dtype in dtypes]
     n_kept = 0
     dropped: dict[str, list[np.ndarray]] = defaultdict(list)
@@ -98,7 +176,10 @@ def _collect(
         column.resize(n_kept, refcheck=False)  # shrinks in place; no view of it is alive
     weighted = weights is not None and bool((columns[3] != columns[3][:1]).any())
     if weighted:
+        # Scaling by a power of two is exact, and keeps their sum from overflowing.
+        np.ldexp(columns[3], -np.frexp(columns[3].max())[1], out=columns[3])
         columns[3] /= columns[3].mean()  # weights are relative: sigma is that of an average pair
+        np.maximum(columns[3], _LEAST_WEIGHT, out=columns[3])
     return Observations(
         labels,
         first=columns[0],

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bmds.errors import InputError, Term
+
 SYMMETRIZE_CHOICES = (None, "mean", "upper", "lower")
 
 # Wide enough for distances computed in float32, far below any difference a fit can see.
@@ -53,10 +55,13 @@ class Symmetrizer:
         if self._n_conflicts == 0:
             return
         _, first, second, upper, lower = self._worst
-        raise ValueError(
-            f"{self._name} is not symmetric in {self._n_conflicts:,} of its pairs. The worst is "
+        raise InputError(
+            Term(self._name),
+            f" is not symmetric in {self._n_conflicts:,} of its pairs. The worst is "
             f"{labels[first]!r} to {labels[second]!r}, {upper:.7g}, against {lower:.7g} the other "
-            'way. Choose symmetrize="mean", "upper" or "lower".'
+            "way. Choose ",
+            *(Term("symmetrize", "mean"), ", ", Term("symmetrize", "upper")),
+            *(" or ", Term("symmetrize", "lower"), "."),
         )
 
     def _record(

@@ -6,13 +6,11 @@ both are the same.
 """
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
-from bmds.data.labels import default_labels
+from bmds.data.labels import Labels, default_labels
 from bmds.data.matrix import (
-    Labels,
     as_numbers,
     count_objects,
     is_sparse,
@@ -22,13 +20,14 @@ from bmds.data.matrix import (
 from bmds.data.memory import require_memory
 from bmds.data.pairs import Pairs
 from bmds.data.symmetry import differ
+from bmds.errors import InputError, Term
 
 BLOCK_PAIRS = 2**16  # temporaries of this length stay in the processor's cache
 
 TwoArrays = tuple[np.ndarray, np.ndarray]
 
 
-def as_table(data: Any, name: str) -> "Table":
+def as_table(data: object, name: str) -> "Table":
     if isinstance(data, Pairs):
         return ListedTable(data.first, data.second, data.values, data.n_objects, data.labels, name)
     if is_sparse(data):
@@ -45,7 +44,7 @@ class DenseTable:
         self.labels = labels
         self.n_objects = n = count_objects(array, name)
         self.n_pairs = n * (n - 1) // 2
-        require_memory(16 * self.n_pairs, f"the {self.n_pairs:,} pairs of {name}")
+        require_memory(16 * self.n_pairs, f"the {self.n_pairs:,} pairs")
         self._array = array
         self._one_triangle = array.ndim == 1 or _blank_below_diagonal(array)
         if not self._one_triangle and _blank_below_diagonal(array.T):
@@ -92,7 +91,7 @@ class ListedTable:
     ) -> None:
         require_memory(
             100 * (len(values) + n_objects),
-            f"the {n_objects:,} objects and {len(values):,} values of {name}",
+            f"the {n_objects:,} objects and {len(values):,} values",
         )
         self.labels, self.n_objects = labels, n_objects
         self._rows, self._columns = rows, columns
@@ -152,10 +151,11 @@ class ListedTable:
             at = conflicts.argmax()
             labels = self.labels or default_labels(self.n_objects)
             first, second = divmod(codes[starts[at]] // 2, self.n_objects)
-            raise ValueError(
-                f"{name} lists the pair {labels[first]!r}, {labels[second]!r} more than once, "
+            raise InputError(
+                Term(name),
+                f" lists the pair {labels[first]!r}, {labels[second]!r} more than once, "
                 f"with different values: {least[at]:.7g} and {most[at]:.7g}. "
-                "Keep one of them, or their mean."
+                "Keep one of them, or their mean.",
             )
         return codes[starts], least
 

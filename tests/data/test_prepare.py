@@ -93,7 +93,7 @@ def test_tolerance_for_asymmetry_is_relative(unit):
 def test_real_asymmetry_names_the_worst_pair():
     data = with_cells(1.0, 0.9)
     data[0, 1] += 0.01
-    with pytest.raises(ValueError, match=r'2 of.*\'2\' to \'4\', 1, against 0.9.*"mean", "upper"'):
+    with pytest.raises(ValueError, match=r"2 of.*\'2\' to \'4\', 1, against 0.9.*=.mean.*upper"):
         observe(data)
 
 

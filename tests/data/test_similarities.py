@@ -35,7 +35,7 @@ def test_one_triangle(unused):
 @pytest.mark.parametrize("diagonal", [0, np.nan])
 def test_without_a_diagonal_the_top_of_the_scale_is_asked_for(diagonal):
     ratings = np.where(np.eye(3), diagonal, S)
-    with pytest.raises(ValueError, match="maximum="):
+    with pytest.raises(ValueError, match="give maximum"):
         from_similarities(ratings)
     with pytest.raises(ValueError, match="at least"):
         from_similarities(ratings, maximum=3)

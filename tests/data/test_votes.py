@@ -27,7 +27,7 @@ def test_usual_codings(coding):
 @pytest.mark.parametrize("coding", [(1, 2, 3), (1, 0, 9), (1, 2, 0)])
 def test_other_codings_must_be_spelled_out(coding):
     votes = np.array(coding)[SIDES]
-    with pytest.raises(ValueError, match="yea= and nay="):
+    with pytest.raises(ValueError, match="yea and nay"):
         from_votes(votes)
     np.testing.assert_allclose(from_votes(votes, min_shared=1, yea=1, nay=[coding[1]]), RATES)
 
