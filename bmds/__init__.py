@@ -20,6 +20,8 @@ _HOMES = {
     "from_similarities": "data.similarities",
     "from_votes": "data.votes",
     "shared_votes": "data.votes",
+    "as_ballots": "data.votes",
+    "leave_out": "data.subsets",
     "read_column": "data.files",
     "read_table": "data.files",
     "read_votes": "data.files",

@@ -5,7 +5,8 @@ import numpy as np
 from bmds.data.observations import Observations
 
 _SAMPLE = 200  # objects examined, however many there are
-_LEAST_SKEW = 0.15  # of a possible 1; in a large table a trivial skew is significant too
+_LEAST_OBJECTS = 7  # among fewer, chance can draw any pattern
+_LEAST_SKEW = 0.15  # in a large table a trivial skew is significant too
 # Noise can hide a small map, so the evidence must be strong. But a map's distances differ widely
 # in size: against values that do not, in a table that is not tiny, less will do.
 _STRONG_Z, _FAIR_Z = 3.75, 2.5
@@ -21,14 +22,15 @@ def looks_like_similarities(observations: Observations) -> bool:
     needs no complete table. The values must say so, and their ranks too, which no outlier sways.
     """
     values = _sample(observations)
-    if not (values > 0).any():
+    if len(values) < _LEAST_OBJECTS or not (values > 0).any():
         return False
     values /= np.nanmax(values)
     z, skew = np.array([_skew(values), _skew(_ranks(values))]).T
     if skew.max() > -_LEAST_SKEW:
         return False
     narrow = np.nanstd(values) < _NARROW_SPREAD * np.nanmean(values)
-    return bool(z.mean() < -(_FAIR_Z if narrow and len(values) > _FEW_OBJECTS else _STRONG_Z))
+    least = _FAIR_Z if narrow and len(values) > _FEW_OBJECTS else _STRONG_Z
+    return bool(z.max() < -_FAIR_Z and z.mean() < -least)
 
 
 def looks_like_thermometers(table: np.ndarray) -> bool:
@@ -45,7 +47,7 @@ def looks_like_thermometers(table: np.ndarray) -> bool:
 
 
 def _skew(values: np.ndarray) -> tuple[float, float]:
-    """The sum of cubed eigenvalues: in SDs of pure noise, and as a share of its greatest size."""
+    """The sum of cubed eigenvalues: in SDs of pure noise, and over the cube of their norm."""
     observed = ~np.isnan(values)
     cells = np.where(observed, values, 0)
     # Least squares for cell[i, j] = level[i] + level[j]; the ridge serves two-sided tables.

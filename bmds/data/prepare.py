@@ -19,7 +19,7 @@ from bmds.data.tables import Table, as_table
 from bmds.data.weights import Weights, find_weights
 from bmds.errors import InputError, Term
 
-__all__ = ["observe", "require_connected"]
+__all__ = ["collect", "observe", "require_connected"]
 
 _CAUSES = ("missing", "infinite", "zero", "negative", "zero weight")
 
@@ -60,7 +60,6 @@ def observe(
     dissimilarities
         The user's word that `D` holds dissimilarities, however much it looks like similarities.
     """
-    one_of("symmetrize", symmetrize, SYMMETRIZE_CHOICES)
     one_of("dissimilarities", dissimilarities, (False, True))
     if isinstance(D, Observations):
         if weights is not None:
@@ -68,35 +67,59 @@ def observe(
         if D.censored is not None and D.censored.any() and not keep_censored:
             raise _censored_error(D)
         return D
-    notes = notes_of(D) + note_repeats(D.index if is_data_frame(D) else ())
-    D, sides = split_bounds(D, "D")
-    table = as_table(D, "D")
-    if table.n_objects < 2:
-        raise InputError(Term("D"), " must hold at least 2 objects, but has 1.")
-    if not dissimilarities and table.count_diagonal_peaks() > table.n_objects / 2:
-        raise _similarities_error("its diagonal holds the largest values, not zeros")
-    pair_weights = find_weights(weights, D, table, symmetrize)
-    observations = _collect(table, pair_weights, symmetrize, keep_zeros)
-    censored = _find_censored(observations, D, sides, symmetrize)
-    observations = replace(observations, censored=censored, notes=notes)
-    if censored is not None and not keep_censored:
-        raise _censored_error(observations)
+    observations = collect(
+        D,
+        weights=weights,
+        symmetrize=symmetrize,
+        keep_zeros=keep_zeros,
+        keep_censored=keep_censored,
+        dissimilarities=dissimilarities,
+    )
     if not observations.values.any():
         counts = [f"{cause}: {len(pairs):,}" for cause, pairs in observations.dropped.items()]
         left_out = f" Pairs left out: {', '.join(counts)}." if counts else ""
         raise InputError(Term("D"), f" has no usable dissimilarity above zero.{left_out}")
     if not dissimilarities and looks_like_similarities(observations):
         raise _similarities_error(
+            "D",
             "its large values bind objects into groups, as only small ones can among distances "
-            "(the leading eigenvalues of the centred table have the wrong sign)"
+            "(the leading eigenvalues of the centred table have the wrong sign)",
         )
     require_connected(observations)
     return observations
 
 
-def _similarities_error(evidence: str) -> InputError:
+def collect(
+    D: object,
+    *,
+    weights: object = None,
+    symmetrize: str | None = None,
+    keep_zeros: bool = False,
+    keep_censored: bool = False,
+    dissimilarities: bool = False,
+    name: str = "D",
+) -> Observations:
+    """As `observe`, but the pairs need not make a map on their own, as one rater's need not."""
+    one_of("symmetrize", symmetrize, SYMMETRIZE_CHOICES)
+    notes = notes_of(D) + note_repeats(D.index if is_data_frame(D) else ())
+    D, sides = split_bounds(D, name)
+    table = as_table(D, name)
+    if table.n_objects < 2:
+        raise InputError(Term(name), " must hold at least 2 objects, but has 1.")
+    if not dissimilarities and table.count_diagonal_peaks() > table.n_objects / 2:
+        raise _similarities_error(name, "its diagonal holds the largest values, not zeros")
+    pair_weights = find_weights(weights, D, table, symmetrize)
+    observations = _sort_pairs(table, name, pair_weights, symmetrize, keep_zeros)
+    censored = _find_censored(observations, D, sides, symmetrize)
+    observations = replace(observations, censored=censored, notes=notes)
+    if censored is not None and not keep_censored:
+        raise _censored_error(observations)
+    return observations
+
+
+def _similarities_error(name: str, evidence: str) -> InputError:
     return InputError(
-        *(Term("D"), f" looks like similarities: {evidence}. Convert it with "),
+        *(Term(name), f" looks like similarities: {evidence}. Convert it with "),
         *(Term("from_similarities"), ", or overrule this with "),
         *(Term("dissimilarities", True), "."),
     )
@@ -145,8 +168,8 @@ def _find_censored(
     return censored if censored.any() else None
 
 
-def _collect(
-    table: Table, weights: Weights | None, symmetrize: str | None, keep_zeros: bool
+def _sort_pairs(
+    table: Table, name: str, weights: Weights | None, symmetrize: str | None, keep_zeros: bool
 ) -> Observations:
     """Sort the pairs into kept and dropped, a block at a time so that little else is held."""
     dtypes = [np.int32, np.int32, np.float64, *([np.float64] if weights else [])]
@@ -156,7 +179,7 @@ def _collect(
     dropped: dict[str, list[np.ndarray]] = defaultdict(list)
     labels = table.labels or default_labels(table.n_objects)
     typical = _typical_value(table, symmetrize)
-    symmetrizer = Symmetrizer("D", symmetrize, floor=_NEGLIGIBLE_ASYMMETRY * typical)
+    symmetrizer = Symmetrizer(name, symmetrize, floor=_NEGLIGIBLE_ASYMMETRY * typical)
 
     for first, second in table.blocks():
         values = symmetrizer.merge(first, second, *table.cells(first, second))

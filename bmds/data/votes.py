@@ -40,6 +40,7 @@ class Ballots(NamedTuple):
     nay: np.ndarray
     labels: Labels
     notes: tuple[str, ...]  # sentences for the report, on what was left out
+    min_shared: int  # a pair with fewer votes in common is missing
 
 
 def from_votes(
@@ -78,7 +79,7 @@ def as_ballots(
 ) -> Ballots:
     """The votes of those legislators whom `from_votes` keeps, given the same arguments."""
     sides, members, notes = _comparable(votes, min_shared, yea, nay)
-    return Ballots(sides > 0, sides < 0, unique_labels(members), notes)
+    return Ballots(sides > 0, sides < 0, unique_labels(members), notes, int(min_shared))
 
 
 def shared_votes(

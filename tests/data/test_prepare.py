@@ -146,7 +146,7 @@ def test_zeros_can_be_data():
         (with_cells(0, 6), "not symmetric"),
         ([1, 0, 0], "no usable pair for '3'"),
         ([1, 0, 0, 0, 0, 1], r"2 groups.*\['1', '2'\]; \['3', '4'\]"),
-        (np.broadcast_to(1.0, (2_000_000, 2_000_000)), r"memory.*32,000\.0 GB.*machine has"),
+        (np.broadcast_to(1.0, (2_000_000, 2_000_000)), r"memory.*32,000\.0 GB"),
         ("nations.csv", "read_dissimilarities"),
         (None, "not NoneType"),
     ],

@@ -36,7 +36,10 @@ def test_min_shared():
     votes = np.array([1, -1, 0])[SIDES]
     few = (SHARED < 14) & ~np.eye(6, dtype=bool)
     assert few.any()
-    np.testing.assert_array_equal(from_votes(votes, min_shared=14).isna(), few)
+    kept = few.sum(axis=1) < 5
+    rates = from_votes(votes, min_shared=14)
+    assert rates.index.tolist() == np.flatnonzero(kept).tolist()
+    np.testing.assert_array_equal(rates.isna(), few[np.ix_(kept, kept)])
     with pytest.raises(ValueError, match="min_shared=31"):
         from_votes(votes, min_shared=31)
 
