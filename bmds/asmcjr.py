@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from bmds.data.checks import one_of, positive_number, whole_number
-from bmds.data.matrix import as_labelled_matrix
+from bmds.data.matrix import as_frame, as_labelled_matrix
 from bmds.data.observations import Observations
 from bmds.data.pins import free_motions, read_bounds, read_coordinates
 from bmds.data.prepare import observe
@@ -218,9 +218,10 @@ def _observe_similarities(data: Any, symmetrize: str | None) -> Observations:
             "data looks like dissimilarities: its diagonal holds small values, where similarities "
             "have their largest. Pass max(data) - data, or fit them with bayesian_mds."
         )
-    frame = pd.DataFrame(similar, list(labels), list(labels))
+    frame = as_frame(similar, labels)
     try:
-        return observe(from_similarities(frame, maximum=np.nanmax(similar)), symmetrize=symmetrize)
+        distant = from_similarities(frame, maximum=np.nanmax(similar))
+        return observe(distant, symmetrize=symmetrize, dissimilarities=True)
     except ValueError as error:
         raise ValueError(f"With D = max(data) - data: {error}") from None
 

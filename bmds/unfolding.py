@@ -102,7 +102,9 @@ class Unfolding(Fields):
     @cached_property
     def stimuli_r_hat(self) -> float:
         """The worst R-hat of the distances among the stimuli."""
-        distances = self.fit.distances(*monitored_pairs(self._n_stimuli).T)
+        distances = self.fit.distances(
+            *np.array(self.fit.labels)[monitored_pairs(self._n_stimuli).T]
+        )
         return float(mixing(by_chain(distances.T, self.fit.chains)).r_hat.max())
 
     @property
@@ -187,7 +189,9 @@ executor, progress
 
     row, column = np.nonzero(~np.isnan(table))
     labels = [*stimuli, *(f"Respondent {name}" for name in names[kept])]
-    observations = observe(Pairs(column, len(stimuli) + row, table[row, column], labels=labels))
+    observations = observe(
+        Pairs(column, len(stimuli) + row, table[row, column], labels=labels), dissimilarities=True
+    )
     model = build_model(observations, n_dims, prior_sd, tau_max)
     fit = fit_model(model, settings, anchors=slice(len(stimuli)))
     warn_unless_converged(fit)

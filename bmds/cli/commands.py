@@ -82,7 +82,9 @@ def fit(file: Path, out: Path, overwrite: bool, **options: Any) -> None:
     if "names" in described:
         observations = replace(observations, labels=unique_labels(described["names"]))
     sides = given(options, ["right", "up"])
-    sides = {side: find(observations.labels, label) for side, label in sides.items()}
+    sides = {
+        side: observations.labels[find(observations.labels, label)] for side, label in sides.items()
+    }
     if "up" in sides and options["n_dims"] == 1:
         raise ValueError("--up needs a second dimension.")
     folder = Folder(out, FIT_FILES, overwrite)

@@ -120,7 +120,8 @@ def _mean_distances(fit: Fit) -> pd.DataFrame | None:
     if n <= MOST_SQUARE and pairs.n_pairs >= SPARSE * n * (n - 1) / 2:
         return pd.DataFrame(fit.distance_mean, fit.labels, fit.labels)
     if pairs.n_pairs <= MOST_LISTED:
-        return fit.distance_summary(pairs.first, pairs.second)
+        labels = np.array(fit.labels)
+        return fit.distance_summary(labels[pairs.first], labels[pairs.second])
     return None
 
 

@@ -15,6 +15,7 @@ import numpy as np
 
 from bmds.data.labels import (
     Labels,
+    OwnLabels,
     are_positions,
     default_labels,
     match,
@@ -82,6 +83,9 @@ def square_or_condensed(D: object, name: str) -> tuple[np.ndarray, Labels | None
     cells = as_numbers(D, name)
     count_objects(cells, name)
     if is_data_frame(D):
+        numbered = default_labels(len(D))
+        if D.attrs.get("default_labels") and tuple(D.index) == tuple(D.columns) == numbered:
+            return cells, None
         return _match_columns_to_rows(cells, unique_labels(D.index), unique_labels(D.columns), name)
     return cells, None
 
@@ -163,6 +167,16 @@ def is_data_frame(data: object) -> TypeGuard[pd.DataFrame]:
 def is_sparse(data: object) -> TypeGuard[sparray]:
     sparse = sys.modules.get("scipy.sparse")
     return sparse is not None and sparse.issparse(data)
+
+
+def as_frame(cells: np.ndarray, labels: Labels) -> pd.DataFrame:
+    """The reverse of `as_labelled_matrix`. Default labels do not become the user's own."""
+    import pandas as pd
+
+    frame = pd.DataFrame(cells, list(labels), list(labels))
+    if not isinstance(labels, OwnLabels):
+        frame.attrs["default_labels"] = True
+    return frame
 
 
 def notes_of(data: object) -> tuple[str, ...]:

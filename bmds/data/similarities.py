@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from bmds.data.censoring import join_bounds, split_bounds
 from bmds.data.checks import one_of
 from bmds.data.labels import note_repeats
-from bmds.data.matrix import as_labelled_matrix, is_data_frame, notes_of, with_notes
+from bmds.data.matrix import as_frame, as_labelled_matrix, is_data_frame, notes_of, with_notes
 from bmds.errors import InputError, Term
 
 if TYPE_CHECKING:
@@ -35,8 +35,6 @@ def from_similarities(
     maximum : the similarity of identical objects, such as the top of the rating scale.
         By default it is the largest entry, which must lie on the diagonal.
     """
-    import pandas as pd
-
     one_of("method", method, CONVERSIONS)
     numbers, sides = split_bounds(S, "S")
     matrix, labels = as_labelled_matrix(numbers, "S")
@@ -63,7 +61,7 @@ def from_similarities(
     if side is not None:  # a similarity below its bound is a dissimilarity above it
         distant = join_bounds(distant, -side)
     notes = notes_of(S) + note_repeats(S.index if is_data_frame(S) else ())
-    return with_notes(pd.DataFrame(distant, list(labels), list(labels)), notes)
+    return with_notes(as_frame(distant, labels), notes)
 
 
 def _top(largest: float, diagonal: np.ndarray, maximum: float | None) -> float:
