@@ -12,7 +12,7 @@ _HOMES = {
     "bayesian_unfolding": "unfolding",
     "choose_dims": "dimensions",
     "BayesianMDS": "estimator",
-    "load": "results",
+    "load": "unfolded",
     "Fit": "results",
     "ConvergenceWarning": "posterior.verdict",
     "Pairs": "data.pairs",

@@ -117,8 +117,3 @@ class Fit(Posterior, Fields):
 
     def _repr_html_(self) -> str:
         return report.as_html(self)
-
-
-def load(path: export.FilePath) -> Fit:
-    """Read a file written by `Fit.save`. Nothing in it is run as code."""
-    return Fit(**vars(saving.read(path)))

@@ -1,142 +1,31 @@
 """Bayesian unfolding: one map of respondents and the stimuli that they rate."""
 
 from concurrent.futures import Executor
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from bmds.data.checks import whole_number
-from bmds.data.labels import quoted
-from bmds.data.matrix import Labels, as_numeric_table
+from bmds.data.checks import one_of, whole_number
+from bmds.data.labels import Labels
+from bmds.data.matrix import as_numeric_table, notes_of
 from bmds.data.pairs import Pairs
+from bmds.data.polarity import looks_like_thermometers
 from bmds.data.prepare import observe
+from bmds.errors import InputError, Term
 from bmds.fitting import fit_model, warn_unless_converged
-from bmds.posterior.diagnostics import by_chain
-from bmds.posterior.distances import distance_moments
-from bmds.posterior.fields import Fields
-from bmds.posterior.verdict import explain
-from bmds.results import Fit
-from bmds.sampling.mixing import mixing
 from bmds.sampling.model import build_model
-from bmds.sampling.monitor import monitored_pairs
 from bmds.sampling.settings import Settings
-
-R_FIELDS = (
-    "stimuli",
-    "stimuli_sd",
-    "ideal_points",
-    "distance_mean",
-    "sigma",
-    "tau",
-    "n_samples",
-    "engine",
-)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Unfolding(Fields):
-    """The result of `bayesian_unfolding`. The R function's eight fields are attributes and keys."""
-
-    FIELDS = R_FIELDS
-
-    fit: Fit  # of the stimuli and then the respondents, aligned on the stimuli
-    stimulus_labels: list[str]
-    respondent_labels: list[str]  # of those kept
-    dropped: list[str]  # the respondents with too few ratings
-    kept: np.ndarray  # for each row of P, whether it has an ideal point
-    n_zeros: int  # among the ratings of those kept; the model leaves them out
-
-    @property
-    def stimuli(self) -> np.ndarray:
-        return self.fit.positions[: self._n_stimuli]
-
-    @property
-    def stimuli_sd(self) -> np.ndarray:
-        return self.fit.positions_sd[: self._n_stimuli]
-
-    @property
-    def stimulus_draws(self) -> np.ndarray:
-        return self.fit.draws[:, : self._n_stimuli]
-
-    @property
-    def ideal_points(self) -> np.ndarray:
-        return self.fit.positions[self._n_stimuli :]
-
-    @property
-    def ideal_points_sd(self) -> np.ndarray:
-        return self.fit.positions_sd[self._n_stimuli :]
-
-    @property
-    def ideal_point_draws(self) -> np.ndarray:
-        return self.fit.draws[:, self._n_stimuli :]
-
-    @cached_property
-    def distance_mean(self) -> np.ndarray:
-        """The posterior mean distance of each kept respondent (row) from each stimulus."""
-        stimuli, respondents = np.split(np.arange(len(self.fit.labels)), [self._n_stimuli])
-        return distance_moments(self.fit.draws, respondents, stimuli)[0]
-
-    @property
-    def sigma(self) -> float:
-        return self.fit.sigma
-
-    @property
-    def tau(self) -> float:
-        return self.fit.tau
-
-    @property
-    def n_samples(self) -> int:
-        return self.fit.n_samples
-
-    @property
-    def engine(self) -> str:
-        return self.fit.engine
-
-    @property
-    def converged(self) -> bool:
-        """The verdict on the whole map, respondents included."""
-        return self.fit.converged
-
-    @cached_property
-    def stimuli_r_hat(self) -> float:
-        """The worst R-hat of the distances among the stimuli."""
-        distances = self.fit.distances(
-            *np.array(self.fit.labels)[monitored_pairs(self._n_stimuli).T]
-        )
-        return float(mixing(by_chain(distances.T, self.fit.chains)).r_hat.max())
-
-    @property
-    def _n_stimuli(self) -> int:
-        return len(self.stimulus_labels)
-
-    def __repr__(self) -> str:
-        model = self.fit.model
-        lines = [
-            f"Bayesian unfolding of {len(self.respondent_labels):,} respondents and "
-            f"{self._n_stimuli:,} stimuli, with n_dims={model.n_dims}",
-            f"Ratings used: {model.observations.n_pairs:,}",
-        ]
-        if self.n_zeros:
-            lines.append(f"Zeros (thermometer ratings of 100) left out: {self.n_zeros:,}")
-        if self.dropped:
-            count = len(self.dropped)
-            lines.append(f"Respondents with too few ratings: {count:,} ({quoted(self.dropped)})")
-        lines.append(f"Sigma: {self.sigma:.3f}")
-        lines.append(f"Worst R-hat among the stimuli: {self.stimuli_r_hat:.3f}")
-        lines.append("The chains have converged." if self.converged else explain(self.fit))
-        return "\n".join(lines)
+from bmds.unfolded import Unfolding
 
 
 def bayesian_unfolding(
-    P: Any,
+    P: object,
     n_dims: int = 2,
     n_samples: int = 1000,
     burn_in: int = 200,
     seed: int | None = 42,
     *,
-    thermometers: bool = False,
+    thermometers: bool | None = None,
     min_ratings: int | None = None,
     method: str = "auto",
     chains: int = 4,
@@ -154,10 +43,11 @@ def bayesian_unfolding(
     Parameters
     ----------
     P : (respondents, stimuli) matrix or DataFrame
-        Dissimilarities: the smaller, the better liked. Missing, infinite, zero and negative
-        ones are left out.
-    thermometers : bool
+        Dissimilarities: the smaller, the better liked. Missing, infinite and negative ones are
+        left out. A zero, the best possible rating, counts as half a step of the scale.
+    thermometers : bool, optional
         Whether `P` holds feeling thermometers T from 0 to 100, to convert as (100 - T) / 50.
+        It must be given if the values look like thermometers.
     min_ratings : int, optional
         Respondents with fewer usable ratings are dropped and listed. By default n_dims + 1,
         the fewest that fix a point.
@@ -175,34 +65,60 @@ executor, progress
     )
     table, respondents, stimuli = as_numeric_table(P, "P")
     if whole_number("n_dims", n_dims, 1) >= len(stimuli):
-        raise ValueError(
-            f"n_dims must be less than the number of stimuli, the columns of P ({len(stimuli)}), "
-            f"not {n_dims}."
+        raise InputError(
+            Term("n_dims"),
+            f" must be less than the number of stimuli, or columns ({len(stimuli)}), not {n_dims}.",
         )
     fewest = whole_number("min_ratings", n_dims + 1 if min_ratings is None else min_ratings, 1)
-    if thermometers:
+    if one_of("thermometers", thermometers, (None, True, False)):
         table = _from_thermometers(table, respondents, stimuli)
-    kept = (np.isfinite(table) & (table > 0)).sum(axis=1) >= fewest
-    if not kept.any():
-        raise ValueError(f"No respondent (row of P) has {fewest} usable ratings above zero.")
+    elif thermometers is None and looks_like_thermometers(table):
+        raise InputError(
+            "The ratings look like feeling thermometers, on which 100 is best liked. If they are, ",
+            *("give ", Term("thermometers", True), ". If the smallest is best liked, give "),
+            *(Term("thermometers", False), "."),
+        )
+    kept = (np.isfinite(table) & (table >= 0)).sum(axis=1) >= fewest
+    if not (table[kept] > 0).any():
+        raise InputError(f"No respondent (row) has {fewest} usable ratings, not all the best.")
     names, table = np.array(respondents, object), table[kept]
+    n_zeros = int((table == 0).sum())
 
     row, column = np.nonzero(~np.isnan(table))
     labels = [*stimuli, *(f"Respondent {name}" for name in names[kept])]
+    values = _with_half_steps(table)[row, column]
     observations = observe(
-        Pairs(column, len(stimuli) + row, table[row, column], labels=labels), dissimilarities=True
+        Pairs(column, len(stimuli) + row, values, labels=labels), dissimilarities=True
     )
-    model = build_model(observations, n_dims, prior_sd, tau_max)
+    notes = notes_of(P)
+    if n_zeros:
+        best = "Ratings of 100" if thermometers else "Zeros"
+        notes += (f"{best}, taken as half a step from the ideal: {n_zeros:,}.",)
+    model = build_model(replace(observations, notes=notes), n_dims, prior_sd, tau_max)
     fit = fit_model(model, settings, anchors=slice(len(stimuli)))
     warn_unless_converged(fit)
-    n_zeros = len(observations.dropped.get("zero", ()))
     return Unfolding(fit, list(stimuli), list(names[kept]), list(names[~kept]), kept, n_zeros)
 
 
 def _from_thermometers(table: np.ndarray, respondents: Labels, stimuli: Labels) -> np.ndarray:
     for row, column in np.argwhere((table < 0) | (table > 100))[:1]:
-        raise ValueError(
+        raise InputError(
             f"Thermometers run from 0 to 100, but respondent {respondents[row]!r} gives "
-            f"{stimuli[column]!r} {table[row, column]:g}. Make codes for no answer blank (NaN)."
+            f"{stimuli[column]!r} {table[row, column]:g}. Make codes for no answer ",
+            *(Term("NaN"), "."),
         )
     return (100 - table) / 50
+
+
+def _with_half_steps(table: np.ndarray) -> np.ndarray:
+    """A zero has no logarithm. It says only that the stimulus is nearer than the next step.
+
+    The step is the usual one from zero to a respondent's next rating, or the respondent's own if
+    that is less. The table's smallest would be set by one stray 99, and make every 100 an outlier.
+    """
+    zeros = table == 0
+    next_best = np.where(table > 0, table, np.inf).min(axis=1)
+    rated = np.isfinite(next_best)
+    telling = rated & zeros.any(axis=1)
+    step = np.median(next_best[telling if telling.any() else rated])
+    return np.where(zeros, np.minimum(next_best, step)[:, None] / 2, table)
