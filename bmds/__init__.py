@@ -23,6 +23,7 @@ _HOMES = {
     "as_ballots": "data.votes",
     "leave_out": "data.subsets",
     "read_column": "data.files",
+    "read_raters": "data.files",
     "read_table": "data.files",
     "read_votes": "data.files",
 }

@@ -13,20 +13,17 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import pdist, squareform
 
+from bmds.data.labels import find
+from bmds.data.pairs import Pairs
 from bmds.data.prepare import observe
+from bmds.data.similarities import from_similarities
+from bmds.data.subsets import leave_out
 
 VALUES = np.arange(1.0, 11)
 D = squareform(VALUES)
 D.setflags(write=False)
 NAMES = ["001", "NA", "$x$", "=A1", "<b>é"]
 FRAME = pd.DataFrame(D, NAMES, NAMES)
-
-
-class DistanceMatrix:
-    ids = tuple(NAMES)
-
-    def __array__(self, dtype=None, copy=None):
-        return D
 
 
 def with_cells(upper, lower):
@@ -45,7 +42,6 @@ FORMS = {
     "frame": FRAME,
     "nullable, one triangle": FRAME.astype("Int64").mask(np.tri(5, dtype=bool)),
     "shuffled columns": FRAME.iloc[:, [3, 0, 4, 2, 1]],
-    "__array__": DistanceMatrix(),
     "condensed": VALUES,
     "upper": np.triu(D),
     "lower": np.tril(D),
@@ -79,7 +75,7 @@ def test_the_callers_object_is_unchanged(form):
 
 
 def test_labels():
-    assert observe(FRAME).labels == observe(DistanceMatrix()).labels == tuple(NAMES)
+    assert observe(FRAME).labels == tuple(NAMES)
     assert observe(D).labels == ("1", "2", "3", "4", "5")
 
 
@@ -190,3 +186,72 @@ def test_an_array_needs_neither_pandas_nor_scipy_sparse():
         "assert not {'pandas', 'scipy.sparse'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("condensed", [False, True])
+def test_scikit_bio(condensed):
+    skbio = pytest.importorskip("skbio")
+    found = observe(skbio.DistanceMatrix(D.copy(), NAMES, condensed=condensed))
+    assert found.labels == tuple(NAMES)
+    assert_array_equal(found.values, VALUES)
+
+
+def test_a_repeated_label_is_noted():
+    names = ["ash", "elm", "ash", "oak", "yew"]
+    (note,) = observe(pd.DataFrame(D, names, names)).notes
+    assert "'ash (2)'" in note
+
+
+def test_default_labels_stay_default_through_a_conversion():
+    assert find(observe(from_similarities(20 - D)).labels, 1) == 1
+    assert find(observe(pd.DataFrame(D, range(1, 6), range(1, 6))).labels, 1) == 0
+
+
+def censored(upper, lower):
+    cells = D.astype(object)
+    cells[1, 3], cells[3, 1] = upper, lower
+    return cells
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        censored("<6", "<6"),
+        censored(None, "\u22646").tolist(),
+        pd.DataFrame(censored("<6", "<= 6"), NAMES, NAMES).astype(str).iloc[:, ::-1],
+        [1, 2, 3, 4, 5, "<6", 7, 8, 9, 10],
+        Pairs(*np.triu_indices(5, 1)[::-1], [1, 2, 3, 4, 5, "<6", 7, 8, 9, 10]),
+    ],
+)
+def test_censored_cells(data):
+    found = observe(data, keep_censored=True)
+    assert_array_equal(found.values, VALUES)
+    assert found.censored.tolist() == [0, 0, 0, 0, 0, -1, 0, 0, 0, 0]
+    for given_as in (data, found):
+        with pytest.raises(ValueError, match=r"is '<6'.*bmds\.fit"):
+            observe(given_as)
+
+
+def test_bounds_in_triangles_that_differ():
+    def pair(lower, rule):
+        found = observe(censored("<6", lower), symmetrize=rule, keep_censored=True)
+        return found.values[5], 0 if found.censored is None else found.censored[5]
+
+    assert [pair(4, rule) for rule in ("upper", "lower", "mean")] == [(6, -1), (4, 0), (5, -1)]
+    with pytest.raises(ValueError, match="both a lower and an upper bound"):
+        pair(">6", None)
+
+
+def test_a_similarity_below_a_bound_is_a_dissimilarity_above_it():
+    found = observe(from_similarities(censored("<6", "<6"), maximum=20), keep_censored=True)
+    assert (found.values[5], found.censored[5]) == (14, 1)
+
+
+@pytest.mark.parametrize("listed", [False, True])
+def test_leaving_objects_out_keeps_bounds_and_says_so(listed):
+    cells, (i, j) = censored(">6", ">6"), np.triu_indices(5, 1)
+    data = pd.DataFrame(cells, NAMES, NAMES).iloc[:, ::-1]
+    data = Pairs(i, j, cells[i, j], labels=NAMES) if listed else data
+    found = observe(leave_out(data, ["001", "$x$"]), keep_censored=True)
+    assert (found.values.tolist(), found.censored.tolist()) == ([6, 7, 10], [1, 0, 0])
+    assert found.notes == ("Left out as asked: '001', '$x$'.",)

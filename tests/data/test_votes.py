@@ -2,7 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bmds.data.votes import from_votes, shared_votes
+from bmds.data.prepare import observe
+from bmds.data.subsets import leave_out
+from bmds.data.votes import as_ballots, from_votes, shared_votes
 
 SIDES = np.random.default_rng(0).choice(3, (6, 30))  # yea, nay, no vote
 
@@ -59,3 +61,32 @@ def test_long_form_keeps_congresses_apart_and_refuses_contradictions():
     np.testing.assert_allclose(rates, RATES)
     with pytest.raises(ValueError, match="contradicts"):
         from_votes(long.drop(columns="congress"))
+
+
+def test_a_member_with_few_votes_is_left_out_and_named():
+    names = ["Reed", "Lund", "Vale", "Reed", "Marsh", "Frost"]
+    votes = pd.DataFrame(np.array([1, -1, 0])[SIDES], names)
+    votes.iloc[2, 3:] = 0
+    found = observe(from_votes(votes, min_shared=5), weights=shared_votes(votes))
+    assert found.labels == ("Reed", "Lund", "Reed (2)", "Marsh", "Frost")
+    assert "'Reed'" in found.notes[0] and "'Vale'" in found.notes[1]
+    assert found.weights[1] / found.weights[0] == pytest.approx(SHARED[0, 3] / SHARED[0, 1])
+    ballots = leave_out(as_ballots(votes, min_shared=5), ["Lund"])
+    np.testing.assert_array_equal(ballots.yea, SIDES[[0, 3, 4, 5]] == 0)
+    np.testing.assert_array_equal(ballots.nay, SIDES[[0, 3, 4, 5]] == 1)
+    assert ballots.notes == (*found.notes, "Left out as asked: 'Lund'.")
+
+
+def test_groups_linked_by_one_member_are_named():
+    votes = np.sign(np.random.default_rng(0).normal(size=(7, 30)))
+    votes[:3, 15:] = votes[4:, :15] = 0
+    with pytest.raises(ValueError, match=r"by 'd' alone: \['a', 'b', 'c'\]; \['e', 'f', 'g'\]"):
+        from_votes(pd.DataFrame(votes, list("abcdefg")))
+
+
+def test_numbers_that_are_not_votes_are_never_counted():
+    votes = pd.DataFrame(np.array([1, 2, 0])[SIDES]).add_prefix("V")
+    sides = {"min_shared": 1, "yea": 1, "nay": 2}
+    np.testing.assert_allclose(from_votes(votes.assign(party=[1, 2] * 3), **sides), RATES)
+    with pytest.raises(ValueError, match="'terms2020' are named or coded unlike"):
+        from_votes(votes.assign(terms2020=[1, 2, 3, 4, 7, 12]), **sides)

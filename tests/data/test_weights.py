@@ -63,3 +63,11 @@ def test_bad_weights_matter_only_on_used_pairs(bad):
 def test_weights_that_do_not_fit(data, weights, message):
     with pytest.raises(ValueError, match=message):
         observe(data, weights=weights)
+
+
+def test_weights_at_the_ends_of_the_floats():
+    weights = np.array([1, 1, 1, 0.5, 0.5, 0.5])
+    for unit in (1e308, 1e-320):
+        found = observe(D, weights=unit * weights)
+        assert found.weights.tolist() == pytest.approx(weights / 0.75)
+    assert (observe(D, weights=[1e308, *[1e-300] * 5]).weights.astype(np.float32) > 0).all()

@@ -1,20 +1,26 @@
-"""Excel workbooks, R data files and NumPy arrays."""
+"""Excel workbooks, Stata files and NumPy arrays."""
 
 import importlib
-import warnings
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from bmds.data.files.cells import Cells
+from bmds.data.files.cells import Cells, parsing
+from bmds.data.labels import unique_labels
+from bmds.data.matrix import as_labelled_matrix
+from bmds.errors import InputError, Term
+
+Item = TypeVar("Item")
+Names = Sequence[str] | None
+Content: TypeAlias = Cells | pd.DataFrame | dict[str, pd.DataFrame]  # a matrix needs no guessing
 
 
-def _library(name: str, path: Path) -> ModuleType:
+def library(name: str, path: Path) -> ModuleType:
     try:
         return importlib.import_module(name)
     except ImportError:
@@ -24,35 +30,21 @@ def _library(name: str, path: Path) -> ModuleType:
         ) from None
 
 
-@contextmanager
-def _parsing(kind: str) -> Iterator[None]:
-    """Parsers raise all manner of errors on a damaged file, and warn of details we ignore."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    except (MemoryError, PermissionError):
-        raise
-    except Exception as error:
-        raise ValueError(f"it is damaged, or is not {kind} ({error})") from error
-
-
-def _choose(found: Mapping[str, Any], name: str | None, kind: str, usable: Callable) -> Any:
-    names = [key for key, item in found.items() if usable(item)]
-    if not names:
-        raise ValueError(f"it holds no {kind}")
-    if name is None and len(names) == 1:
-        name = names[0]
-    if name not in names:
-        raise ValueError(f"pass name= to choose a {kind}, one of {', '.join(map(repr, names))}")
-    return found[name]
+def choose(found: Mapping[str, Item], name: str | None, kind: str) -> Item:
+    if not found:
+        raise InputError(f"it holds no {kind}")
+    if name not in found and (name is not None or len(found) > 1):
+        example, listed = Term("name", next(iter(found))), ", ".join(map(repr, found))
+        raise InputError(f"choose a {kind}, as in ", example, f", among {listed}")
+    return found[next(iter(found)) if name is None else name]
 
 
 def read_workbook(path: Path, name: str | None) -> Cells:
-    openpyxl = _library("openpyxl", path)
+    openpyxl = library("openpyxl", path)
 
     def sheets(computed: bool) -> dict[str, list[tuple]]:
         with (
-            _parsing("an Excel workbook"),
+            parsing("an Excel workbook"),
             closing(openpyxl.load_workbook(path, read_only=True, data_only=computed)) as book,
         ):
             for sheet in book.worksheets:
@@ -60,8 +52,8 @@ def read_workbook(path: Path, name: str | None) -> Cells:
             return {sheet.title: list(sheet.values) for sheet in book.worksheets}
 
     typed = sheets(computed=False)
-    titles = {title: title for title in typed}
-    title = _choose(titles, name, "sheet with a table", lambda title: _is_table(typed[title]))
+    tables = {t: t for t in typed if sum(len(row) - row.count(None) > 1 for row in typed[t]) > 1}
+    title = choose(tables, name, "sheet with a table")
     rows = typed[title]
     formulas = [
         (i, j)
@@ -72,75 +64,36 @@ def read_workbook(path: Path, name: str | None) -> Cells:
     if formulas:
         rows = sheets(computed=True)[title]
         if all(rows[i][j] is None for i, j in formulas):
-            i, j = formulas[0]
-            raise ValueError(
-                f"the formula in row {i + 1}, column {j + 1} has no saved value; "
-                "open the workbook in a spreadsheet and save it again"
+            raise InputError(
+                f"the formula in row {formulas[0][0] + 1}, column {formulas[0][1] + 1} has no "
+                "saved value; open the workbook in a spreadsheet and save it again"
             )
     return Cells.from_rows([["" if cell is None else str(cell) for cell in row] for row in rows])
 
 
-def _is_table(rows: list[tuple]) -> bool:
-    """As opposed to an empty sheet, or one of notes."""
-    return sum(len(row) - row.count(None) > 1 for row in rows) > 1
+def read_stata(path: Path) -> Cells:
+    with parsing("a Stata file"):
+        return Cells.from_frame(pd.read_stata(path, convert_categoricals=False))
 
 
-def read_npy(path: Path) -> pd.DataFrame:
-    with _parsing("a NumPy array of numbers"):
+def read_npy(path: Path) -> Content:
+    with parsing("a NumPy array of numbers"):
         array = np.load(path, allow_pickle=False).astype(float, casting="same_kind")
+    if array.ndim not in (1, 2, 3):
+        raise InputError(f"it holds an array of shape {array.shape}, not a matrix")
+    if array.ndim == 3 and array.shape[1] == array.shape[2]:
+        array = np.moveaxis(array, 0, 2)
+    return as_matrices(array, [None] * 3)
+
+
+def as_matrices(array: np.ndarray, names: Sequence[Names]) -> Content:
+    """A condensed vector, a matrix, or matrices stacked along the last axis."""
     if array.ndim == 1:
-        return _from_condensed(array, None)
-    if array.ndim != 2:
-        raise ValueError(f"it holds an array of shape {array.shape}, not a matrix")
-    return _matrix(array, None, None)
-
-
-def read_r(path: Path, name: str | None) -> pd.DataFrame | Cells:
-    """A matrix or dist as it stands; a data frame as cells, for its layout is still unknown."""
-    rdata = _library("rdata", path)
-    constructors = {
-        **rdata.conversion.DEFAULT_CLASS_MAP,
-        "dist": lambda values, attributes: _from_condensed(values, attributes.get("Labels")),
-    }
-    with _parsing("an R data file"):
-        found = rdata.read_rds(path, constructor_dict=constructors)
-    if not isinstance(found, dict):
-        found, name = {"": found}, None
-    found = {str(key): item for key, item in found.items()}
-    item = _choose(found, name, "matrix, data frame or dist", lambda x: getattr(x, "ndim", 0) == 2)
-    if isinstance(item, pd.DataFrame):
-        return item if item.attrs.get("condensed") else _frame_cells(item)
-    coords = dict(getattr(item, "coords", {}))  # rdata gives an xarray if there are dimnames
-    names = [coords.get(dim) for dim in getattr(item, "dims", (0, 1))]
-    with _parsing("a matrix of numbers"):
-        return _matrix(item.values if hasattr(item, "dims") else item, *names)
-
-
-def _floats(values: Any) -> np.ndarray:
-    return np.ma.filled(np.ma.asarray(values).astype(float), np.nan)
-
-
-def _matrix(values: Any, rows: Any, columns: Any) -> pd.DataFrame:
-    if values.shape[0] == values.shape[1]:
-        rows, columns = (columns if rows is None else rows), (rows if columns is None else columns)
-    rows, columns = (
-        None if names is None else [str(name) for name in np.asarray(names)]
-        for names in (rows, columns)
-    )
-    return pd.DataFrame(_floats(values), index=rows, columns=columns)
-
-
-def _from_condensed(values: Any, labels: Any) -> pd.DataFrame:
-    from scipy.spatial.distance import squareform
-
-    frame = _matrix(squareform(_floats(values)), labels, labels)
-    frame.attrs["condensed"] = True
-    return frame
-
-
-def _frame_cells(frame: pd.DataFrame) -> Cells:
-    if not pd.api.types.is_integer_dtype(frame.index):  # R's automatic row names say nothing
-        frame = frame.reset_index(names="", allow_duplicates=True)
-    body = frame.astype(object).where(frame.notna(), "NA").to_numpy().tolist()
-    rows = [[str(cell).removesuffix(".0") for cell in row] for row in body]
-    return Cells.from_rows([list(map(str, frame.columns)), *rows])
+        array = as_labelled_matrix(array, "the vector")[0]
+    rows, columns = names[:2]
+    if array.shape[0] == array.shape[1]:
+        rows, columns = rows or columns, columns or rows
+    if array.ndim == 2:
+        return pd.DataFrame(array, rows, columns)
+    raters = unique_labels(names[2] or range(1, array.shape[2] + 1))
+    return {rater: pd.DataFrame(array[..., k], rows, columns) for k, rater in enumerate(raters)}

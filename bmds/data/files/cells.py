@@ -1,14 +1,18 @@
 """A file's cells as text, each with its place in the file, and the numbers they spell."""
 
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from bmds.data.censoring import join_bounds
+from bmds.data.matrix import BOUND, SIDES
 from bmds.data.memory import require_memory
+from bmds.errors import InputError, Term
 
 _MISSING_WORDS = ("NA", "N/A", "NaN", "#N/A", "<NA>", "null", "None")
 MISSING = frozenset(
@@ -26,11 +30,24 @@ _SPELLINGS = {
 }
 
 
+@contextmanager
+def parsing(kind: str) -> Iterator[None]:
+    """Parsers raise all manner of errors on a damaged file, and warn of details we ignore."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (MemoryError, PermissionError, IsADirectoryError):
+        raise
+    except Exception as error:
+        raise InputError(f"it is damaged, or is not {kind} ({error})") from error
+
+
 def number(cell: str, decimal: str) -> float | None:
-    """The number that a cell spells with this decimal mark; NaN if missing, None if text."""
+    """The number or bound that a cell spells; NaN if missing, None if text."""
     cell = cell.strip().replace("\N{MINUS SIGN}", "-")
     if cell in MISSING:
         return np.nan
+    cell = cell[sign.end() :] if (sign := BOUND.match(cell)) else cell
     if cell.lower().lstrip("+-") in ("inf", "infinity"):
         return float(cell)
     match = _SPELLINGS[decimal].fullmatch(cell)
@@ -58,6 +75,8 @@ class Cells:
     rows: np.ndarray  # numbered as in the file, for messages
     columns: np.ndarray
     decimal: str | None = None
+    header: bool | None = None  # whether the first row holds labels, if that is known
+    n_descriptions: int = 0  # leading columns that the format says are not data
     # In semicolon files a point may group thousands: 3.313 km.
     points_may_group: bool = False
 
@@ -79,10 +98,19 @@ class Cells:
         cells = cls(text, np.arange(text.shape[0]) + 1, np.arange(text.shape[1]) + 1)
         return cells.without_blanks()
 
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame) -> "Cells":
+        named = not isinstance(frame.columns, pd.RangeIndex)
+        if not isinstance(frame.index, pd.RangeIndex):
+            frame, named = frame.reset_index(names="", allow_duplicates=True), True
+        body = frame.astype(object).where(frame.notna(), "NA").to_numpy().tolist()
+        rows = [[str(cell).removesuffix(".0") for cell in row] for row in body]
+        return replace(cls.from_rows([list(map(str, frame.columns))] * named + rows), header=named)
+
     def without_blanks(self) -> "Cells":
         filled = self.text.astype(bool)
         if not filled.any():
-            raise ValueError("it holds no data")
+            raise InputError("it holds no data")
         rows, columns = filled.any(axis=1), filled.any(axis=0)
         return self if rows.all() and columns.all() else self[rows, :][:, columns]
 
@@ -95,15 +123,15 @@ class Cells:
     def place(self, row: int, column: int) -> str:
         return f"row {self.rows[row]}, column {self.columns[column]} ({self.text[row, column]!r})"
 
-    def numbers(self) -> np.ndarray:
-        """All cells as floats, or an error that names the cell at fault."""
+    def values(self) -> np.ndarray:
+        """All cells as floats, censored ones as text, or an error that names the cell at fault."""
         if self.decimal != "," and not self.points_may_group:
             with suppress(ValueError):  # plain numbers, the usual case, convert in bulk
                 plain = map(_AS_NAN.get, self.text.flat, self.text.flat)
                 return np.fromiter(plain, float, self.text.size).reshape(self.text.shape)
-        return self._spelled_numbers()
+        return self._spelled_values()
 
-    def _spelled_numbers(self) -> np.ndarray:
+    def _spelled_values(self) -> np.ndarray:
         codes, distinct = pd.factorize(self.text.ravel())
 
         def place(k: int) -> str:
@@ -115,15 +143,17 @@ class Cells:
             closest = min(readings, key=lambda reading: reading.count(None))
             k = closest.index(None)
             cause = "is not a number" if is_text(distinct[k]) else "has another decimal mark"
-            raise ValueError(f"{place(k)} {cause}; correct it, or leave it blank if it is missing")
+            raise InputError(f"{place(k)} {cause}; correct it, or leave it blank if it is missing")
         differ = np.flatnonzero((complete[0] != complete[-1]) & ~np.isnan(complete[0]))
         if differ.size:
             k = differ[0]
-            raise ValueError(
-                f"{place(k)} can be read in two ways: pass decimal='.' for "
-                f"{complete[0][k]:g} or decimal=',' for {complete[1][k]:g}"
+            raise InputError(
+                f"{place(k)} can be read in two ways: give ",
+                *(Term("decimal", "."), f" for {complete[0][k]:g} or "),
+                *(Term("decimal", ","), f" for {complete[1][k]:g}"),
             )
-        return complete[0][codes].reshape(self.text.shape)
+        sides = np.array([SIDES[cell[0]] if BOUND.match(cell) else 0 for cell in distinct])
+        return join_bounds(complete[0], sides)[codes].reshape(self.text.shape)
 
 
 def extent(row: np.ndarray) -> int:
@@ -131,7 +161,9 @@ def extent(row: np.ndarray) -> int:
     return int(np.flatnonzero(row.astype(bool)).max(initial=-1)) + 1
 
 
-def mostly_text(cells: np.ndarray) -> bool:
-    """Whether these are names, as opposed to numbers with a slip among them."""
-    sample = cells[:: max(1, len(cells) // 200)]
-    return sum(map(is_text, sample)) > sum(map(is_number, sample))
+def mostly_text(cells: np.ndarray, is_word: Callable[[str], bool] = is_text) -> bool:
+    """Whether these are names, as opposed to data with a slip among them."""
+    sample = [
+        c for c in cells[:: max(1, len(cells) // 200)] if c not in MISSING and not BOUND.match(c)
+    ]
+    return 2 * sum(map(is_word, sample)) > len(sample)

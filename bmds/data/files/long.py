@@ -1,16 +1,22 @@
-"""The long layout: one row for each pair."""
+"""The long layout: one row for each pair, or for each rater and pair."""
 
-import unicodedata
+import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from bmds.data.files.cells import Cells, is_number, is_text, mostly_text
-from bmds.data.files.margins import header_names
+from bmds.data.files.margins import find_columns, header_names, note_columns
+from bmds.data.labels import first_spellings, match, normal_form
+from bmds.data.matrix import with_notes
 from bmds.data.pairs import Pairs
+from bmds.errors import InputError, Term
 
 MAX_SQUARE = 5000  # a longer list of objects stays a list of pairs
+_RATER = re.compile(r"(rater|subject|judge|participant|respondent|assessor|observer).*", re.I)
+
+Columns = Sequence[str | int] | None
 
 
 def looks_long(cells: Cells) -> bool:
@@ -18,6 +24,8 @@ def looks_long(cells: Cells) -> bool:
     height, width = text.shape
     if width < 3:
         return False
+    if height > 1 and mostly_text(text[1:, 1]) and _share_names(text[:, 0], text[:, 1]):
+        return not mostly_text(text[0, 2:]) or len(set(text[0]) & set(text[1:, 1])) < 2
     if width <= 4 and height > 1 and mostly_text(text[1:, width - 2]):
         return True
     if height > 2 * width or (height > width + 1 and len(set(text[:, 0])) < height):
@@ -26,96 +34,121 @@ def looks_long(cells: Cells) -> bool:
     if body.shape == (3, 3) and all(map(str.isdecimal, body[:, :2].flat)):
         pairs = {frozenset(pair) for pair in body[:, :2]}
         if len(set(body[:, :2].flat)) == 3 == len(pairs) and len(set(np.diag(body))) > 1:
-            raise ValueError(
-                "it can be read as a 3 x 3 matrix or as three pairs: "
-                "pass layout='square' or layout='long'"
+            raise InputError(
+                "it can be read as a 3 x 3 matrix or as three pairs: give ",
+                *(Term("layout", "square"), " or ", Term("layout", "long")),
             )
     return (
-        width == 3
-        and height == 4
-        and not is_text(text[0, -1])
-        and text[0, 0] != text[1, 1]
-        and len(set(text[:, 0])) < 4
+        body.shape == text.shape == (4, 3) and text[0, 0] != text[1, 1] and len(set(text[:, 0])) < 4
     )
 
 
-def read_long(
-    cells: Cells, header: bool | None, columns: Sequence[str] | None
-) -> pd.DataFrame | Pairs:
-    names = header_names(cells.text)
-    if columns is not None:
-        if len(columns) != 3 or not set(columns) <= set(names):
-            raise ValueError(f"columns= takes three of the names {names}, not {columns}")
-        cells = cells[1:, [names.index(column) for column in columns]]
-    elif len(names) == 4 and not names[0]:  # row numbers from R or pandas
-        cells = cells[1:, 1:]
-    elif len(names) != 3:
-        raise ValueError(
-            f"it has {len(cells.text)} rows and {len(names)} columns, so it is not a square "
-            "matrix. If it lists pairs, name their columns with columns=(first, second, value). "
-            "If it holds roll calls, use bmds.read_votes"
-        )
-    else:
-        worded = [mostly_text(column) for column in cells.text[1:].T]
-        if sum(worded) == 2:  # the values need not come last
-            cells = cells[:, np.argsort(np.logical_not(worded), kind="stable")]
-        if _has_header(cells.text) if header is None else header:
-            cells = cells[1:, :]
+def read_long(cells: Cells, columns: Columns) -> pd.DataFrame | Pairs:
+    body, notes = _pick(cells, columns, ("first", "second", "value"))
+    first, second, labels = _objects(body[:, :2])
+    pairs = _tabulate(body[:, 2:].values()[:, 0], body.rows, first, second, labels)
+    if isinstance(pairs, pd.DataFrame):
+        return with_notes(pairs, notes)
+    pairs.notes = notes
+    return pairs
 
-    values = cells[:, 2:].numbers()[:, 0]
-    first, second, labels = _objects(cells)
-    _refuse_respellings(first, second, labels)
+
+def read_long_raters(cells: Cells, columns: Columns) -> dict[str, pd.DataFrame | Pairs]:
+    body, _ = _pick(cells, columns, ("rater", "first", "second", "value"))
+    first, second, labels = _objects(body[:, 1:3])
+    rater, raters = _name_rows(body[:, :1])
+    values, matrices = body[:, 3:].values()[:, 0], {}
+    for k, name in enumerate(raters):
+        at = np.flatnonzero(rater == k)
+        matrices[name] = _tabulate(values[at], body.rows[at], first[at], second[at], labels)
+    return matrices
+
+
+def _share_names(one: np.ndarray, other: np.ndarray) -> bool:
+    """Whether two columns name the same objects, though not row by row."""
+    return not set(one).isdisjoint(other) and bool((one != other).any())
+
+
+def _pick(cells: Cells, columns: Columns, roles: tuple[str, ...]) -> tuple[Cells, tuple[str, ...]]:
+    """The rows of data, with a column for each role, and a note of any other columns."""
+    names, text = header_names(cells.text), cells.text
+    if columns is not None:
+        picked = find_columns(cells, columns)
+    else:
+        picked = list(range(not names[0], len(names)))  # R and pandas put row numbers first
+        worded = [k for k in picked if mostly_text(text[1:, k])]
+        if len(roles) == 4:
+            picked.sort(key=lambda k: not _RATER.fullmatch(names[k]))
+        elif len(picked) == 3 and len(worded) == 2:  # the values need not come last
+            picked.sort(key=lambda k: k not in worded)
+        elif worded[:2] == [0, 1] and is_number(names[2]):  # as mash and FastANI write them
+            picked = picked[:3]
+    if (
+        len(set(picked)) != len(roles)
+        or len(picked) != len(roles)
+        or (columns is None and len(roles) == 4 and not _share_names(*text[:, picked[1:3]].T))
+    ):
+        raise InputError(
+            f"it has {len(text)} rows and {len(names)} columns, and is not a square matrix. If it "
+            "lists pairs, give their columns by name or position with ",
+            *(Term("columns", roles), ". For several raters use ", Term("read_raters")),
+            *(", and for roll calls ", Term("read_votes")),
+        )
+    *_, one, other, value = (names[k] for k in picked)
+    # pandas heads the values of a stacked matrix with 0.
+    unseen = {one, other}.isdisjoint(text[1:, picked[-3:-1]].flat)
+    header = unseen and (is_text(value) or value == "0") if cells.header is None else cells.header
+    if header or any(column in names and is_text(str(column)) for column in columns or ()):
+        cells = cells[1:, :]
+    unused = [k for k, name in enumerate(names) if k not in picked and (name or not header)]
+    return cells[:, picked], note_columns(cells, names if header else None, unused)
+
+
+def _tabulate(
+    values: np.ndarray, rows: np.ndarray, first: np.ndarray, second: np.ndarray, labels: list[str]
+) -> pd.DataFrame | Pairs:
     n = len(labels)
     _, kept, copy_of = np.unique(first * n + second, return_index=True, return_inverse=True)
-    earlier = kept[copy_of]
-    clashes = np.flatnonzero(~np.isclose(values, values[earlier], 1e-9, 0, equal_nan=True))
-    if clashes.size:
-        k = clashes[0]
-        raise ValueError(
-            f"rows {cells.rows[earlier[k]]} and {cells.rows[k]} give different values for "
+    earlier, numbers = kept[copy_of], Pairs(first, second, values, labels=labels).values
+    for k in np.flatnonzero(~np.isclose(numbers, numbers[earlier], 1e-9, 0, equal_nan=True)):
+        raise InputError(
+            f"rows {rows[earlier[k]]} and {rows[k]} give different values for "
             f"{labels[first[k]]!r} and {labels[second[k]]!r}; keep one, or their mean"
         )
     if n > MAX_SQUARE:
         return Pairs(first[kept], second[kept], values[kept], labels=labels)
-    matrix = np.full((n, n), np.nan)
+    matrix = np.full((n, n), np.nan, values.dtype)
     matrix[first, second] = values
-    return pd.DataFrame(np.where(np.isnan(matrix), matrix.T, matrix), labels, labels)
+    return pd.DataFrame(np.where(pd.isna(matrix), matrix.T, matrix), labels, labels).infer_objects()
 
 
-def _has_header(text: np.ndarray) -> bool:
-    names, value = text[0, :2], text[0, 2]
-    # pandas heads the values of a stacked matrix with 0.
-    return (is_text(value) or value == "0") and set(names).isdisjoint(text[1:, :2].flat)
-
-
-def _refuse_respellings(first: np.ndarray, second: np.ndarray, labels: list[str]) -> None:
-    """Rome and ROME are one object typed in two ways, unless the list compares them."""
-    seen: dict[str, int] = {}
-    for k, label in enumerate(labels):
-        key = label.casefold().rstrip(".")
-        other = seen.setdefault(key, k)
-        if other != k and sum(map(str.isalpha, key)) > 1:
-            compared = ((first == k) & (second == other)) | ((first == other) & (second == k))
-            if not compared.any():
-                raise ValueError(
-                    f"{labels[other]!r} and {label!r} seem to be one object; spell them alike, "
-                    "or rename one"
-                )
+def _name_rows(cells: Cells) -> tuple[np.ndarray, list[str]]:
+    """Each cell's position among the distinct names: in order of appearance, or of number."""
+    codes, spellings = pd.factorize(cells.text.ravel())
+    labels = first_spellings(spellings)
+    numbered = all(map(is_number, labels))
+    for k, label in enumerate(spellings):
+        if not label or (numbered and not normal_form(label).isdecimal()):
+            place = cells.place(*divmod(int(np.argmax(codes == k)), cells.text.shape[1]))
+            raise InputError(f"it is not square, and as a list of pairs {place} names nothing")
+    labels.sort(key=lambda label: int(normal_form(label)) if numbered else 0)
+    return match(spellings, labels)[codes].reshape(cells.text.shape), labels
 
 
 def _objects(cells: Cells) -> tuple[np.ndarray, np.ndarray, list[str]]:
-    """Objects in order of appearance, or of their numbers if they are numbered."""
-    codes, labels = pd.factorize(cells.text[:, :2].ravel())
-    # Spellings that look the same are the same.
-    tidy = [" ".join(unicodedata.normalize("NFC", label).split()) for label in labels]
-    merged, labels = pd.factorize(np.array(tidy, dtype=object))
-    codes = merged[codes]
-    numbered = all(map(is_number, labels))
+    """Rome and ROME are one object typed in two ways, unless the list compares them."""
+    codes, labels = _name_rows(cells)
+    seen: dict[str, int] = {}
     for k, label in enumerate(labels):
-        if not label or (numbered and not label.removesuffix(".0").isdecimal()):
-            place = cells.place(*divmod(int(np.argmax(codes == k)), 2))
-            raise ValueError(f"it is not square, and as a list of pairs {place} names no object")
-    if numbered:
-        order = np.argsort(labels.astype(float), kind="stable")
-        codes, labels = np.argsort(order)[codes], labels[order]
-    return codes[::2], codes[1::2], list(labels)
+        key = normal_form(label).casefold().rstrip(".")
+        other = seen.setdefault(key, k)
+        if (
+            other != k
+            and sum(map(str.isalpha, key)) > 1
+            and not (np.sort(codes) == [other, k]).all(axis=1).any()
+        ):
+            raise InputError(
+                f"{labels[other]!r} and {label!r} seem to be one object; spell them alike, "
+                "or rename one"
+            )
+    return codes[:, 0], codes[:, 1], labels

@@ -1,11 +1,14 @@
 """What surrounds a table: titles above it, notes below it, and its header."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from bmds.data.files.cells import MISSING, Cells, extent, is_number, is_text
+from bmds.data.files.cells import Cells, extent, is_number, is_text, number
+from bmds.data.labels import match, quoted, unmatched
+from bmds.errors import InputError
 
 _NOTE = re.compile(r"#|\*|```|(sources?|notes?)\b", re.IGNORECASE)
 _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
@@ -14,7 +17,7 @@ _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 def refuse_summary(frame: pd.DataFrame) -> None:
     for label in (frame.index[-1], frame.columns[-1]):
         if _SUMMARY.fullmatch(str(label)):
-            raise ValueError(f"{label!r} seems to summarise the others; remove or rename it")
+            raise InputError(f"{label!r} seems to summarise the others; remove or rename it")
 
 
 def without_notes(cells: Cells) -> Cells:
@@ -49,7 +52,7 @@ def _is_title(text: np.ndarray) -> bool:
     if len(filled) >= text.shape[1] - 1 and len(filled) > 2:
         return False
     # A line of several cells is a title only if a longer line of names comes below it.
-    return filled[0].startswith("# ") or any(
+    return any(
         np.count_nonzero(row) > len(filled) + (len(filled) > 2)
         and all(map(is_text, row[row != ""]))
         for row in text[1:6]
@@ -71,15 +74,38 @@ def _starts_triangle(text: np.ndarray) -> bool:
 
 def is_diagonal(ends: list[str], block: np.ndarray) -> bool:
     """Whether a triangle's rows end in self-comparisons: all 0, a dash, or the top similarity."""
-    if all(end in MISSING or not re.search("[1-9]", end) for end in ends):
+    last, row = (
+        [number(c, ".") or number(c, ",") or 0 for c in cells if is_number(c)]
+        for cells in (ends, block[-1])
+    )
+    if len(last) == len(ends) > 1 and len(set(last)) == 1 and last[0] == max(row, default=0):
         return True
-    if len(set(ends)) > 1 or len(ends) < 2:
-        return False
-    numbers = [float(c.replace(",", ".")) for c in block[-1] if re.fullmatch(r"\d+[.,]?\d*", c)]
-    return is_number(ends[0]) and bool(numbers) and numbers[-1] == max(numbers)
+    return not any(last)
 
 
 def header_names(text: np.ndarray) -> list[str]:
     """The first row, moved right if it is one cell short, as R's write.table leaves it."""
     names = list(text[0])
     return ["", *names[:-1]] if names[0] and not names[-1] and all(names[:-1]) else names
+
+
+def find_columns(cells: Cells, wanted: Sequence[str | int]) -> list[int]:
+    """The columns with these names, in any case, or else at these positions, counting from 1."""
+    wanted, names = [wanted] if isinstance(wanted, str) else wanted, header_names(cells.text)
+    found = match(wanted, cells.columns)
+    for k, key in enumerate(wanted):
+        if isinstance(key, str) and (cells.header or found[k] < 0):
+            places = (
+                match([key], names)[0],
+                match([key.lower()], map(str.lower, names))[0],
+                found[k],
+            )
+            found[k] = next((place for place in places if place >= 0), -1)
+    if absent := unmatched(wanted, found):
+        raise InputError(f"it has no column named {quoted(absent)}, only {quoted(names, 25)}")
+    return found.tolist()
+
+
+def note_columns(cells: Cells, names: list[str] | None, unused: Sequence[int]) -> tuple[str, ...]:
+    shown = [repr(names[k]) if names and names[k] else str(cells.columns[k]) for k in unused]
+    return (f"Columns taken as descriptions, not data: {', '.join(shown)}.",) if shown else ()

@@ -8,39 +8,49 @@ import numpy as np
 import pandas as pd
 
 from bmds.data.files.cells import MISSING, Cells, extent, is_number, is_text, mostly_text
-from bmds.data.files.margins import header_names, is_diagonal, refuse_summary
+from bmds.data.files.margins import header_names, is_diagonal, note_columns, refuse_summary
+from bmds.data.labels import normal_form
+from bmds.data.matrix import with_notes
+from bmds.errors import InputError, Term
 
 
-def is_phylip(text: np.ndarray) -> bool:
+def is_counted(cells: Cells) -> bool:
     """Whether the first line counts the objects, as opposed to starting a bare triangle."""
-    if len(text) < 3 or extent(text[0]) != 1 or not text[0, 0].isdecimal():
+    text, count = cells.text, "".join(cells.text[0])
+    if len(text) < 3 or np.count_nonzero(text[0]) != 1 or not count.isdecimal():
         return False
-    if is_text(text[1, 0]) and int(text[0, 0]) != len(text) - 1:
-        raise ValueError(f"its first line promises {text[0, 0]} objects but {len(text) - 1} follow")
-    return int(text[0, 0]) == len(text) - 1 and (
+    if is_text(text[1, 0]) and int(count) != len(text) - 1:
+        raise InputError(f"its first line promises {count} objects but {len(text) - 1} rows follow")
+    return int(count) == len(text) - 1 and (
         is_text(text[1, 0]) or extent(text[1]) != 2 or not re.search("[1-9]", text[1, 1])
     )
 
 
-def read_square(cells: Cells, header: bool | None) -> pd.DataFrame:
-    if is_phylip(cells.text):
+def read_square(cells: Cells) -> pd.DataFrame:
+    if is_counted(cells):
         return _without_header(_right_align(cells[1:, :], 1), labelled=True)
+    whole = cells
     while cells.text.shape[1] > 2 and _holds_remarks(cells.text[1:, -1]):
         if set(cells.text[1:, -1]) == set(cells.text[0, -len(cells.text) : -1]):
             cells = cells[:, np.roll(np.arange(cells.text.shape[1]), 1)]  # labels on the right
             break
         if not any(map(mostly_text, cells.text[1:, :-1].T)):
-            raise ValueError(f"{cells.place(1, -1)} begins a column of text that is not the labels")
+            raise InputError(f"{cells.place(1, -1)} begins a column of text that is not the labels")
         cells = cells[:, :-1]
-    if _has_header(cells.text) if header is None else header:
+    header = _has_header(cells.text) if cells.header is None else cells.header
+    if header:
         frame = _with_header(header_names(cells.text), _right_align(cells[1:, :], 1))
     else:
         labelled = mostly_text(cells.text[:, 0])
         frame = _without_header(_right_align(cells, int(labelled)), labelled)
     if "" in frame.index:
-        raise ValueError(f"object {list(frame.index).index('') + 1} has no label")
+        raise InputError(f"object {list(frame.index).index('') + 1} has no label")
     refuse_summary(frame)
-    return frame
+    width, labels = cells.text.shape[1], list(frame.index)
+    leading = [k for k in range(width - len(frame)) if list(cells.text[int(header) :, k]) != labels]
+    unused = [*leading, *range(width, whole.text.shape[1])]
+    names = header_names(whole.text) if header else None
+    return with_notes(frame.infer_objects(), note_columns(whole, names, unused))
 
 
 def _holds_remarks(column: np.ndarray) -> bool:
@@ -50,7 +60,7 @@ def _holds_remarks(column: np.ndarray) -> bool:
 def _has_header(text: np.ndarray) -> bool:
     first, (height, width) = text[0], text.shape
     if height < 2:
-        raise ValueError("it has only one row, so it is not a square matrix")
+        raise InputError("it has only one row, so it is not a square matrix")
     if extent(first) < 2:
         return False
     if mostly_text(first[max(1, width - height) :]):
@@ -78,9 +88,9 @@ def _has_header(text: np.ndarray) -> bool:
     else:
         doubtful = all(map(str.isdecimal, names))
     if doubtful:
-        raise ValueError(
-            "its first row and column can be read as labels or as data: "
-            "pass header=True or header=False"
+        raise InputError(
+            "its first row and column can be read as labels or as data: give ",
+            *(Term("header", True), " or ", Term("header", False)),
         )
     return False
 
@@ -106,7 +116,7 @@ def _without_header(body: Cells, labelled: bool) -> pd.DataFrame:
             raise _not_square(body, start)
         start = width - n
     block = body[:, start:]
-    values = block.numbers()
+    values = block.values()
     labels = _labels(body.text[:, :start]) if start else None
     lower = not np.triu(block.text != "", 1).any()
     upper = not np.tril(block.text != "", -1).any()
@@ -116,21 +126,14 @@ def _without_header(body: Cells, labelled: bool) -> pd.DataFrame:
         values = np.pad(values, ((0, 0), (1, 0)), constant_values=np.nan)
     elif values.shape != (n, n):
         raise _not_square(body, start)
-    elif (lower or upper) and not _has_diagonal(block, values):
+    elif (lower or upper) and not is_diagonal(list(np.diag(block.text)), block.text):
         if labels:
-            raise ValueError("its triangle has no diagonal, so one object's name is missing")
+            raise InputError("its triangle has no diagonal, so one object's name is missing")
         padding = ((1, 0), (0, 1)) if lower else ((0, 1), (1, 0))
         values = np.pad(values, padding, constant_values=np.nan)
     elif not lower:
         _check_row_ends(block)
     return pd.DataFrame(values, index=labels, columns=labels)
-
-
-def _has_diagonal(block: Cells, values: np.ndarray) -> bool:
-    diagonal = np.diag(values)
-    return is_diagonal(list(np.diag(block.text)), block.text) or bool(
-        (diagonal == np.nanmax(values)).all()
-    )
 
 
 def _with_header(names: list[str], body: Cells) -> pd.DataFrame:
@@ -142,7 +145,7 @@ def _with_header(names: list[str], body: Cells) -> pd.DataFrame:
             order = _match(labels, names[start:])
             if order is not None:
                 _check_row_ends(body[:, start:], order)
-                return pd.DataFrame(body[:, start:].numbers()[:, order], labels, labels)
+                return pd.DataFrame(body[:, start:].values()[:, order], labels, labels)
     triangle = _trimmed_triangle(names[1:], body)
     if triangle is not None:
         return triangle
@@ -154,21 +157,21 @@ def _with_header(names: list[str], body: Cells) -> pd.DataFrame:
     known = set(labels)
     if any(name != label and name in known for name, label in zip(names, labels, strict=True)):
         odd = sorted(known.symmetric_difference(names)) or "repeated names in another order"
-        raise ValueError(f"its rows and columns do not name the same objects: {odd}")
+        raise InputError(f"its rows and columns do not name the same objects: {odd}")
     numbered = [str(k) for k in range(n + 1)]
     if labels in (numbered[1:], numbered[:-1]):
         labels = labels if re.fullmatch(r"[VX]?[01]", names[0]) else names
     elif start and corner and not mostly_text(np.array(labels)):
         raise _not_square(body, 0)  # a row is missing, and the first column is data
     _check_row_ends(body[:, start:])
-    return pd.DataFrame(body[:, start:].numbers(), labels, labels)
+    return pd.DataFrame(body[:, start:].values(), labels, labels)
 
 
 def _match(labels: list[str], names: list[str]) -> list[int] | None:
     """The column of each row's label, allowing for R's rewriting of column names."""
     if labels == names:
         return list(range(len(labels)))
-    for key in (str, lambda name: re.sub(r"^x(?=\d)|[\W_]", "", name.lower())):
+    for key in (str, lambda name: re.sub(r"^x(?=\d)|[\W_]", "", normal_form(name).lower())):
         position = {key(name): k for k, name in enumerate(names)}
         if len(position) == len(labels) and set(map(key, labels)) == set(position):
             return [position[key(label)] for label in labels]
@@ -182,7 +185,7 @@ def _trimmed_triangle(columns: list[str], body: Cells) -> pd.DataFrame | None:
         return None
     for labels in (columns[:1] + rows, rows, rows + columns[-1:]):
         if len(set(labels)) == len(labels) and columns in (labels, labels[:-1], labels[1:]):
-            frame = pd.DataFrame(body[:, 1:].numbers(), rows, columns)
+            frame = pd.DataFrame(body[:, 1:].values(), rows, columns)
             frame = frame.reindex(index=labels, columns=labels)
             present = frame.notna().to_numpy()
             if not np.triu(present, 1).any() and rows[-1] == labels[-1]:
@@ -207,18 +210,19 @@ def _check_row_ends(block: Cells, order: Sequence[int] | None = None) -> None:
         last = len(text) - 1 if order is None else int(np.argmax(order))
         for row in np.flatnonzero(blank[:, last]):
             if text[row, row] != text[row - 1, row - 1] and text[last, row] not in MISSING | {""}:
-                raise ValueError(f"row {block.rows[row]} is short of a cell")
+                raise InputError(f"row {block.rows[row]} is short of a cell")
         if blank[-1, -1] and not np.diag(blank)[:-1].any():
-            raise ValueError(f"row {block.rows[-1]} is short of a cell")
+            raise InputError(f"row {block.rows[-1]} is short of a cell")
 
 
-def _not_square(body: Cells, start: int) -> ValueError:
+def _not_square(body: Cells, start: int) -> InputError:
     n, width = body.text.shape
     extents = np.array([extent(row) for row in body.text], dtype=int)
     longest = np.flatnonzero(extents == width)
     hint = f" Row {body.rows[longest[0]]} is longer than the others." if len(longest) == 1 else ""
-    return ValueError(
+    return InputError(
         f"it has {n} rows and {width - start} columns of data, so it is not a square matrix "
         f"or a triangle.{hint} Look for a missing, extra or repeated row or column. If it lists "
-        "pairs, pass layout='long'. If it holds roll calls, use bmds.read_votes"
+        "pairs, give ",
+        *(Term("layout", "long"), ". If it holds roll calls, use ", Term("read_votes")),
     )

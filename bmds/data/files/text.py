@@ -1,42 +1,58 @@
-"""Delimited text and PHYLIP files, split into cells."""
+"""Text files, split into cells."""
 
+import bz2
 import csv
+import gzip
+import lzma
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from bmds.data.files.cells import Cells, is_number, is_text
+from bmds.data.files.cells import Cells, is_number, is_text, parsing
+from bmds.data.files.phylip import split_phylip
 from bmds.data.memory import require_memory
+from bmds.errors import InputError, Term
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_COMPRESSED: dict[str, Callable] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _BYTES_PER_CELL = 110  # a short Python string, and the arrays that point to it
+_FOREIGN = re.compile(r"\s*(?:#|%%)(NEXUS|MEGA|MatrixMarket)\b", re.IGNORECASE)
+_ORD_FIELDS = {"name": (25, 36), "icpsr": (3, 8), "state": (12, 20), "party": (20, 23)}
+_ORD_VOTES = 36
 
 
 def read_text(path: Path, encoding: str | None) -> Cells:
     require_memory(3 * path.stat().st_size, "this file")
-    encodings = [encoding] if encoding else _ENCODINGS
-    # Take the first encoding that is valid. Judged by its looks, UTF-8 can pass for Windows-1252.
-    decoded = from_bytes(
-        path.read_bytes(), cp_isolation=encodings, steps=1, chunk_size=1, threshold=100
-    ).best()
-    text = "\0" if decoded is None else str(decoded)
+    with parsing("compressed text"), _COMPRESSED.get(path.suffix.lower(), open)(path, "rb") as file:
+        data = file.read()
+    encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
+    text = str(from_bytes(data, 1, 1, threshold=100, cp_isolation=encodings).best() or "\0")
     if "\0" in text:
-        raise ValueError(
-            "it is not text in a known encoding. Pass encoding=, or save it as CSV, .xlsx, "
-            ".rds, .rda or .npy"
+        raise InputError("it is not text. Save it as CSV, or give its ", Term("encoding"))
+    if foreign := _FOREIGN.match(text):
+        raise InputError(
+            f"the {foreign[1].upper()} format is not read; export the matrix as CSV or PHYLIP"
         )
-    lines = text.removeprefix("\ufeff").rstrip("\x1a").splitlines()
-    if lines and re.fullmatch(r"sep=.", lines[0]):  # Excel's hint
-        lines[0] = ""
+    lines = text.rstrip("\x1a").splitlines()
+    if ".ord" in map(str.lower, path.suffixes):
+        return _split_ord(lines)
+    remarks = {k: line[2:] for k, line in enumerate(lines) if line.startswith(("# ", "sep="))}
+    for k in remarks:
+        lines[k] = ""
     delimiter = _delimiter(lines)
     require_memory(_BYTES_PER_CELL * text.count(delimiter), "this file")
-    rows = _split(lines, delimiter)
-    if delimiter == " ":
-        rows = _join_names(_unwrap_phylip(list(rows)))
+    # The comment just above the table is its header if it has as many cells, as NumPy writes one.
+    top = next((k for k, line in enumerate(lines) if line.strip()), 0)
+    if top - 1 in remarks:
+        names, row = (
+            next(iter(_split([line], delimiter))) for line in (remarks[top - 1], lines[top])
+        )
+        if all(names) and len(names) == len(row) > 1 and is_number(row[-1]):
+            lines[top - 1] = remarks[top - 1]
+    rows = split_phylip(lines) or _split(lines, delimiter)
     return replace(Cells.from_rows(rows), points_may_group=delimiter == ";")
 
 
@@ -45,10 +61,8 @@ def _split(lines: list[str], delimiter: str) -> Iterable[list[str]]:
         lines = [line.replace("\t", " ").strip() for line in lines]
     # The space keeps words apart where a quoted cell runs over two lines.
     lines = [line + " " if '"' in line and line.count('"') % 2 else line for line in lines]
-    try:
-        yield from csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    except csv.Error as error:
-        raise ValueError(f"it cannot be split into cells; is a quote left open? {error}") from None
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    return _join_names(list(rows)) if delimiter == " " else rows
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -67,22 +81,6 @@ def _delimiter(lines: list[str]) -> str:
     return " "
 
 
-def _unwrap_phylip(rows: list[list[str]]) -> list[list[str]]:
-    """PHYLIP continues a long row on lines that have no name."""
-    filled = [row for row in rows if row]
-    if len(filled) < 2 or len(filled[0]) != 1 or not filled[0][0].isdecimal():
-        return rows
-    if is_text(filled[1][0]) and len(filled) - 1 > int(filled[0][0]):
-        named = filled[1]
-        for row in filled[2:]:
-            if is_number(row[0]):
-                named.extend(row)
-                row.clear()
-            else:
-                named = row
-    return rows
-
-
 def _join_names(rows: list[list[str]]) -> list[list[str]]:
     """Rejoin unquoted names such as New York, if that makes a square or a triangle."""
     body = [i for i, row in enumerate(rows) if any(map(is_number, row[1:]))]
@@ -93,3 +91,16 @@ def _join_names(rows: list[list[str]]) -> list[list[str]]:
         for i, k in zip(body, words, strict=True):
             rows[i][:k] = [" ".join(rows[i][:k])]
     return rows
+
+
+def _split_ord(lines: list[str]) -> Cells:
+    """Poole and Rosenthal's fixed columns: a member's description, then a digit for each vote."""
+    lines = [line.rstrip() for line in lines if line.strip()]
+    width = max(map(len, lines), default=0)
+    require_memory(_BYTES_PER_CELL * len(lines) * width / 4, "this file")
+    rows = [[*_ORD_FIELDS, *(f"V{k + 1}" for k in range(width - _ORD_VOTES))]]
+    for line in lines:
+        if len(line) < width or not line[_ORD_VOTES:].isdecimal():
+            raise InputError(f"row {len(rows)} is not 36 characters and then a digit for each vote")
+        rows.append([*(line[slice(*span)] for span in _ORD_FIELDS.values()), *line[_ORD_VOTES:]])
+    return replace(Cells.from_rows(rows), header=True, n_descriptions=len(_ORD_FIELDS))

@@ -8,7 +8,9 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import squareform
 
-from bmds.data.files import read_dissimilarities
+from bmds.data.files import read_column, read_dissimilarities, read_raters, read_votes
+from bmds.data.prepare import observe
+from bmds.data.votes import from_votes
 from bmds.datasets import eurodist
 
 R_SCRIPT = """
@@ -26,6 +28,16 @@ write.table(m, "table.txt")
 write.csv(data.frame(m), "mangled.csv")
 save(m, eurodist, file = "two.RData")
 saveRDS(dist(c(0, 1, 3)), "bare.rds")
+f <- function(x) x + 1; model <- lm(mpg ~ wt, mtcars); g <- compiler::cmpfun(f)
+save(f, m, model, g, file = "workspace.RData")
+saveRDS(`dimnames<-`(m, list(city = rownames(m), city = rownames(m))), "same_names.rds")
+saveRDS(list(ann = eurodist, bob = 2 * m), "list.rds")
+saveRDS(simplify2array(list(ann = m, bob = 2 * m)), "array.rds")
+saveRDS(ifelse(m > 4500, ">4500", m), "censored.rds")
+votes <- matrix(c(2, 2, 1, 2, 1, 1, 2, 6, 2), 3, dimnames = list(c("Reed", "Lund", "Vale"), NULL))
+rc <- list(votes = votes, codes = list(yea = 2, nay = 1, notInLegis = 9, missing = c(6, NA)),
+           legis.data = data.frame(party = factor(c("N", "Y", "N")), seat = c(1, 2, 1)))
+class(rc) <- "rollcall"; save(rc, file = "rollcall.rda")
 storage.mode(m) <- "integer"; m[1, 2] <- NA
 saveRDS(m, "integer.rds")
 """
@@ -48,7 +60,8 @@ def assert_is_eurodist(frame):
 @pytest.mark.parametrize(
     "file",
     [f"{kind}.rds" for kind in ("dist", "matrix", "old", "frame", "metadata", "colnames")]
-    + ["one.rda", "csv2.csv", "table.txt", "mangled.csv", "long.rds"],
+    + ["one.rda", "csv2.csv", "table.txt", "mangled.csv", "long.rds"]
+    + ["workspace.RData", "same_names.rds"],
 )
 def test_files_written_by_r(from_r, file):
     assert_is_eurodist(read_dissimilarities(from_r / file))
@@ -106,3 +119,41 @@ def test_missing_extra(tmp_path, monkeypatch, suffix, library):
     (tmp_path / f"d.{suffix}").touch()
     with pytest.raises(ImportError, match=rf"{library}.*\[files\]"):
         read_dissimilarities(tmp_path / f"d.{suffix}")
+
+
+@pytest.mark.parametrize("file", ["list.rds", "array.rds"])
+def test_raters_from_r(from_r, file):
+    raters = read_raters(from_r / file)
+    assert list(raters) == ["ann", "bob"]
+    assert_is_eurodist(raters["ann"])
+    assert_is_eurodist(raters["bob"] / 2)
+    with pytest.raises(ValueError, match="read_raters"):
+        read_dissimilarities(from_r / file)
+
+
+def test_one_part_of_an_r_list(from_r):
+    assert_is_eurodist(read_dissimilarities(from_r / "list.rds", name="ann"))
+
+
+@pytest.mark.parametrize("axis", [0, 2])
+def test_raters_from_numpy(tmp_path, axis):
+    np.save(tmp_path / "r.npy", np.stack([eurodist(), 2 * eurodist()], axis))
+    np.testing.assert_array_equal(read_raters(tmp_path / "r.npy")["2"], 2 * eurodist())
+
+
+def test_censored_cells_from_r(from_r):
+    found = observe(read_dissimilarities(from_r / "censored.rds"), keep_censored=True)
+    np.testing.assert_array_equal(found.censored, squareform(eurodist()) > 4500)
+    np.testing.assert_array_equal(found.values, np.minimum(squareform(eurodist()), 4500))
+
+
+def test_a_rollcall_is_read_by_its_own_codes(from_r):
+    rates = from_votes(read_votes(from_r / "rollcall.rda"), min_shared=1)
+    assert rates.loc["Reed"].to_dict() == {"Reed": 0, "Lund": 0.5, "Vale": 2 / 3}
+    assert read_column(from_r / "rollcall.rda", "party", ["Lund", "Vale"]) == ["Y", "N"]
+
+
+def test_stata(tmp_path):
+    votes = pd.DataFrame([["Reed", 1, 6, 1, 1], ["Marsh", 6, 1, 1, 6]])
+    votes.set_axis(["name", "v1", "v2", "v3", "v4"], axis=1).to_stata(tmp_path / "v.dta")
+    assert from_votes(read_votes(tmp_path / "v.dta"), min_shared=1).loc["Reed", "Marsh"] == 0.75

@@ -1,9 +1,12 @@
+import gzip
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from bmds import Pairs
-from bmds.data.files import long, read_dissimilarities
+from bmds.data.files import long, read_dissimilarities, read_raters
+from bmds.data.prepare import observe
 
 D = np.array([[0, 33, 12.5, 25], [33, 0, 99, 87], [12.5, 99, 0, 8], [25, 87, 8, 0]])
 NAMES = list("ABCD")
@@ -40,6 +43,7 @@ LABELLED = {
     "long in both orders": LONG + "B,A,33\nA,A,0\n",
     "long from pandas": "level_0,level_1,0\n" + LONG,
     "long, values first": "d,i,j\n" + "".join(f"{r[4:]},{r[:3]}\n" for r in LONG.split()),
+    "long, more columns": LONG.replace("\n", ",0,470/1000\n"),
     "long from R": ",i,j,d\n" + "".join(f"{k},{r}\n" for k, r in enumerate(LONG.split())),
 }
 UNLABELLED = {
@@ -151,6 +155,11 @@ def test_missing_marks(read, mark):
         (LONG + "A,B,34\n", "rows 1 and 7"),
         (LONG.replace("33", "x"), "row 1, column 3"),
         (LONG.replace("A,C", ",C"), "row 2, column 1"),
+        ("#NEXUS\nbegin distances;\nmatrix\nA 0\nB 1 0\n;\nend;\n", "NEXUS format"),
+        ("#mega\n!Title: x;\n[1] #A\n[2] #B\n[1]\n[2] 0.1\n", "MEGA format"),
+        ("ash\nelm\noak\n", "only one column"),
+        ("r,i,j,d\n" + "".join(f"1,{row}\n" for row in LONG.split()), "read_raters"),
+        ("4\n" + ROWS.replace(",", " ").replace("B 33", "B 33 33"), "Row 3 is longer"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "not text"),
     ],
 )
@@ -193,3 +202,117 @@ def test_a_large_list_stays_a_list(read, monkeypatch):
     assert isinstance(pairs, Pairs)
     assert list(pairs.labels) == NAMES
     np.testing.assert_array_equal(D[pairs.first, pairs.second], pairs.values)
+
+
+LAYOUTS = {
+    "square": lambda i: D[i],
+    "lower": lambda i: D[i, :i],
+    "lower with diagonal": lambda i: D[i, : i + 1],
+    "upper": lambda i: D[i, i + 1 :],
+    "upper with diagonal": lambda i: D[i, i:],
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("per_line", [2, 4])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Drosophila", "Caenorhabd", "Saccharomy", "Arabidopsi"],
+        ["Strain 1", "Strain 2", "E. coli", "Isolate 9b"],
+        ["101", "102", "7", "8"],
+    ],
+)
+def test_strict_phylip(read, layout, per_line, names):
+    text = "    4\n"
+    for i, name in enumerate(names):
+        cells = [f"{value:.1f}" for value in LAYOUTS[layout](i)]
+        lines = [" ".join(cells[k : k + per_line]) for k in range(0, len(cells), per_line)]
+        text += f"{name:10}" + "\n ".join(lines) + "\n"
+    assert_is_d(read(text), names)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("gap", [" ", "\t"])
+@pytest.mark.parametrize("stem", ["Strain", "A much longer strain"])
+def test_relaxed_phylip_with_numbers_in_its_names(read, layout, gap, stem):
+    names = [f"{stem} {k}" for k in (1, 2, 3, 4)]
+    rows = [gap.join([name, *map(str, LAYOUTS[layout](i))]) for i, name in enumerate(names)]
+    assert_is_d(read("\n".join([f"{gap}4", *rows])), names)
+
+
+@pytest.mark.parametrize("delimiter", [" ", ",", "\t"])
+def test_comments_as_numpy_writes_them(tmp_path, delimiter):
+    path = tmp_path / "d.txt"
+    np.savetxt(path, D, delimiter=delimiter, header="my header\nrun 7, in km", footer="3 runs")
+    np.testing.assert_array_equal(read_dissimilarities(path), D)
+    np.savetxt(path, D, delimiter=delimiter, header=delimiter.join(NAMES))
+    assert_is_d(read_dissimilarities(path), NAMES)
+
+
+def test_compressed_text(tmp_path):
+    packed = gzip.compress(SQUARE.encode())
+    (tmp_path / "d.csv.gz").write_bytes(packed)
+    assert_is_d(read_dissimilarities(tmp_path / "d.csv.gz"), NAMES)
+    (tmp_path / "d.csv.gz").write_bytes(packed[:30])
+    with pytest.raises(ValueError, match="damaged"):
+        read_dissimilarities(tmp_path / "d.csv.gz")
+
+
+@pytest.mark.parametrize("header", ["", "run,i,j,p,km\n"])
+@pytest.mark.parametrize("columns", [(2, 3, 5), ("2", "3", "5")])
+def test_columns_by_position_never_cost_the_first_row(read, header, columns):
+    rows = "".join(f"2,{row[:3]},3,{row[4:]}\n" for row in LONG.split())
+    assert_is_d(read(header + rows, columns=columns), NAMES)
+
+
+@pytest.mark.parametrize(
+    ("layout", "columns"),
+    [("metadata", "'id', 'state'"), ("remarks", "'note'"), ("long, more columns", "4, 5")],
+)
+def test_columns_that_are_not_data_reach_the_report(read, layout, columns):
+    note = f"Columns taken as descriptions, not data: {columns}."
+    assert observe(read(LABELLED[layout])).notes == (note,)
+
+
+@pytest.mark.parametrize("layout", ["square", "lower", "long from R", "row labels only"])
+def test_plain_files_need_no_note(read, layout):
+    assert observe(read(LABELLED[layout])).notes == ()
+
+
+def test_a_name_in_full_width_letters_is_the_same_object(read):
+    assert_is_d(read(LONG.replace("D,B", "\uff24,B")), NAMES)
+
+
+@pytest.mark.parametrize("saving", ["plain", "semicolons"])
+@pytest.mark.parametrize("layout", ["square", "lower", "printed dist", "upper", "long", "bare"])
+@pytest.mark.parametrize("largest_square", [3, 5])
+def test_censored_cells(read, monkeypatch, layout, saving, largest_square):
+    monkeypatch.setattr(long, "MAX_SQUARE", largest_square)
+    text = {**LABELLED, **UNLABELLED}[layout].replace("12.5", "<12.5").replace("99", "> 99")
+    data = read(SAVINGS[saving](text))
+    found = observe(data, keep_censored=True)
+    assert found.values.tolist() == [33, 12.5, 25, 99, 87, 8]
+    assert found.censored.tolist() == [0, -1, 0, 1, 0, 0]
+    with pytest.raises(ValueError, match=r"'[A0]' and '[C2]' is '<12.5'.*bmds.fit"):
+        observe(data)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "columns"),
+    [
+        ("rater,left,right,score", "{r},{pair},{d}", None),
+        ("", "{r},{pair},{d}", None),
+        ("i,j,d,Subject", "{pair},{d},{r}", None),
+        ("i,j,day,who,d", "{pair},1,{r},{d}", ("who", "i", "j", "d")),
+    ],
+)
+def test_raters(tmp_path, header, row, columns):
+    pairs = [(line[:3], float(line[4:])) for line in LONG.split()]
+    rows = [row.format(r=r, pair=pair, d=r * d) for r in (1, 2) for pair, d in pairs]
+    (tmp_path / "r.csv").write_text("\n".join([header, *rows, row.format(r=10, pair="D,C", d=5)]))
+    raters = read_raters(tmp_path / "r.csv", columns=columns)
+    assert list(raters) == ["1", "2", "10"]
+    assert_is_d(raters["1"], NAMES)
+    assert_is_d(raters["2"] / 2, NAMES)
+    assert raters["10"].shape == (4, 4) and raters["10"].sum().tolist() == [0, 0, 5, 5]
