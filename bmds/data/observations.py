@@ -13,7 +13,7 @@ class Observations:
     first: np.ndarray  # int32
     second: np.ndarray  # int32
     values: np.ndarray  # float64, finite
-    weights: np.ndarray | None = None  # float64, above zero, with mean 1
+    weights: np.ndarray | None = None  # float64, above zero; an average pair has 1
     # The pairs left out, by cause: (count, 2) int32 arrays. Absent sparse pairs are not listed.
     dropped: dict[str, np.ndarray] = field(default_factory=dict)
     # int8: -1 where the truth is at most the value, as for "<0.01"; 1 where at least; else 0.

@@ -16,7 +16,7 @@ from bmds.data.pairs import Pairs
 from bmds.data.polarity import looks_like_similarities
 from bmds.data.symmetry import SYMMETRIZE_CHOICES, Symmetrizer
 from bmds.data.tables import Table, as_table
-from bmds.data.weights import Weights, find_weights
+from bmds.data.weights import Weights, find_weights, rescaled
 from bmds.errors import InputError, Term
 
 __all__ = ["collect", "observe", "require_connected"]
@@ -27,8 +27,6 @@ _CAUSES = ("missing", "infinite", "zero", "negative", "zero weight")
 # the logarithm of that would rule the fit; a square root on the way makes it 0 against 1e-8.
 _ROUNDS_TO_ZERO = 1e-13
 _NEGLIGIBLE_ASYMMETRY = 1e-7
-
-_LEAST_WEIGHT = 1e-30  # as good as none, yet above zero in float32
 
 
 def observe(
@@ -198,17 +196,12 @@ def _sort_pairs(
     for column in columns:
         column.resize(n_kept, refcheck=False)  # shrinks in place; no view of it is alive
     weighted = weights is not None and bool((columns[3] != columns[3][:1]).any())
-    if weighted:
-        # Scaling by a power of two is exact, and keeps their sum from overflowing.
-        np.ldexp(columns[3], -np.frexp(columns[3].max())[1], out=columns[3])
-        columns[3] /= columns[3].mean()  # weights are relative: sigma is that of an average pair
-        np.maximum(columns[3], _LEAST_WEIGHT, out=columns[3])
     return Observations(
         labels,
         first=columns[0],
         second=columns[1],
         values=columns[2],
-        weights=columns[3] if weighted else None,
+        weights=rescaled(columns[3]) if weighted else None,
         dropped={cause: np.concatenate(dropped[cause]) for cause in _CAUSES if cause in dropped},
     )
 

@@ -9,6 +9,9 @@ from bmds.data.symmetry import Symmetrizer
 from bmds.data.tables import ListedTable, Table, as_table
 from bmds.errors import InputError, Term
 
+_HEAVY = 10  # times the median
+_WIDEST_RATIO = 1e15  # to an average weight; any more makes no difference, and overflows float32
+
 
 class Weights:
     """Reads the weights of any block of pairs."""
@@ -59,6 +62,18 @@ def find_weights(weights: object, D: object, data: Table, symmetrize: str | None
             table = ListedTable(D.first, D.second, column, D.n_objects, D.labels, "weights")
             return Weights(table, data, symmetrize)
     return Weights(as_table(weights, "weights"), data, symmetrize)
+
+
+def rescaled(weights: np.ndarray) -> np.ndarray:
+    """Scale positive weights, in place, so that sigma is that of an average pair.
+
+    In that average a heavy weight counts only up to a cap, so that it cannot shrink all the others.
+    """
+    median, exponent = np.frexp(np.quantile(weights, 0.5, method="lower"))
+    with np.errstate(over="ignore", under="ignore"):
+        np.ldexp(weights, -exponent, out=weights)  # exact, and their sum can no longer overflow
+        weights /= np.minimum(weights, _HEAVY * median).mean()
+    return weights.clip(1 / _WIDEST_RATIO, _WIDEST_RATIO, out=weights)
 
 
 def _match_labels(own: Labels | None, wanted: Labels | None) -> np.ndarray | None:

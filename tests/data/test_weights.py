@@ -70,4 +70,11 @@ def test_weights_at_the_ends_of_the_floats():
     for unit in (1e308, 1e-320):
         found = observe(D, weights=unit * weights)
         assert found.weights.tolist() == pytest.approx(weights / 0.75)
-    assert (observe(D, weights=[1e308, *[1e-300] * 5]).weights.astype(np.float32) > 0).all()
+    extreme = observe(D, weights=[1e308, 1e-308, *[1e-100] * 4]).weights.astype(np.float32)
+    assert (extreme > 0).all() and np.isfinite(extreme).all()
+
+
+def test_one_heavy_weight_does_not_shrink_the_others():
+    assert (2.5 * observe(D, weights=[1e6, *[1] * 5]).weights).tolist() == pytest.approx(
+        [1e6, *[1] * 5]
+    )

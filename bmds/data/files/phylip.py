@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import product
 
-from bmds.data.files.cells import is_text
+from bmds.data.files.cells import is_number, is_text
 
 # A row's first line as a name and values, given how many values the row should have.
 Naming = Callable[[str, int], list[str]]
@@ -45,10 +45,18 @@ def split_phylip(lines: list[str]) -> list[list[str]] | None:
         rows = _gather(body, list(counts), naming)
         if not rows or len({row[1 + k] for row, k in zip(rows, diagonal, strict=False)}) > 1:
             continue
-        # A value too many must not pass for the end of one name.
-        if naming is not _all_but_the_values or len({row[0][-1].isdigit() for row in rows}) == 1:
+        if naming is not _all_but_the_values or _are_names(
+            [row[0] for row in rows], bool(diagonal)
+        ):
             return [*[[]] * top, [str(n)], *rows]
     return None
+
+
+def _are_names(names: list[str], confirmed: bool) -> bool:
+    """Stray values must not pass for the ends of names such as "Strain 1" and "Strain 2"."""
+    words = [name.split() for name in names]
+    alike = len({sum(map(is_number, name)) for name in words}) == 1
+    return alike and (confirmed or len({name[0] for name in words}) < len(words))
 
 
 def _gather(lines: list[str], counts: list[int], naming: Naming) -> list[list[str]] | None:
