@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from numbers import Real
 
 import numpy as np
@@ -12,6 +13,8 @@ import numpy as np
 from bmds.errors import InputError, InputTypeError
 
 Labels = tuple[str, ...]
+
+_AS_FLOAT = re.compile(r"-?\d+\.0|\d(\.\d+)?[eE]\+\d\d?")  # ID numbers as pandas and R may write them
 
 
 class OwnLabels(Labels):
@@ -56,16 +59,19 @@ def note_repeats(names: Iterable[object]) -> tuple[str, ...]:
 
 
 def normal_form(name: object) -> str:
-    """What the spellings of one name share, whatever their Unicode form, spacing or final ".0"."""
+    """What the spellings of one name share, whatever their Unicode, spacing or notation."""
     text = " ".join(unicodedata.normalize("NFKC", str(name)).split())
-    return re.sub(r"^(-?\d+)\.0$", r"\1", text)
+    if _AS_FLOAT.fullmatch(text) and float(text).is_integer():
+        return str(int(Decimal(text)))
+    return text
 
 
 def first_spellings(names: Iterable[str]) -> list[str]:
-    """Each distinct name once, as it was first spelled."""
+    """Each distinct name once, in its normal form if it ever has that, else as first spelled."""
     first: dict[str, str] = {}
     for name in names:
-        first.setdefault(normal_form(name), name)
+        normal = normal_form(name)
+        first[normal] = name if name == normal else first.get(normal, name)
     return list(first.values())
 
 

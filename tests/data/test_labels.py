@@ -37,6 +37,7 @@ def test_labels_like_indices_are_never_mixed_with_indices():
 def test_spellings_of_one_name_match():
     labels = ["40001", "S\u00e3o Paulo", "AB", "007", "x2", "x\u00b2"]
     names = [40001.0, "Sa\u0303o\u00a0 Paulo ", "\uff21\uff22", "7", "ab", "x\u00b2"]
+    assert match(["1e+05", "1e5"], [7, 100000]).tolist() == [1, -1]
     assert match(names, labels).tolist() == [0, 1, 2, -1, -1, 5]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -46,21 +47,17 @@ def looks_long(cells: Cells) -> bool:
 def read_long(cells: Cells, columns: Columns) -> pd.DataFrame | Pairs:
     body, notes = _pick(cells, columns, ("first", "second", "value"))
     first, second, labels = _objects(body[:, :2])
-    pairs = _tabulate(body[:, 2:].values()[:, 0], body.rows, first, second, labels)
-    if isinstance(pairs, pd.DataFrame):
-        return with_notes(pairs, notes)
-    pairs.notes = notes
-    return pairs
+    return _tabulate(body[:, 2:].values()[:, 0], body.rows, first, second, labels, notes)
 
 
 def read_long_raters(cells: Cells, columns: Columns) -> dict[str, pd.DataFrame | Pairs]:
-    body, _ = _pick(cells, columns, ("rater", "first", "second", "value"))
+    body, notes = _pick(cells, columns, ("rater", "first", "second", "value"))
     first, second, labels = _objects(body[:, 1:3])
     rater, raters = _name_rows(body[:, :1])
     values, matrices = body[:, 3:].values()[:, 0], {}
     for k, name in enumerate(raters):
         at = np.flatnonzero(rater == k)
-        matrices[name] = _tabulate(values[at], body.rows[at], first[at], second[at], labels)
+        matrices[name] = _tabulate(values[at], body.rows[at], first[at], second[at], labels, notes)
     return matrices
 
 
@@ -69,25 +66,27 @@ def _share_names(one: np.ndarray, other: np.ndarray) -> bool:
     return not set(one).isdisjoint(other) and bool((one != other).any())
 
 
+def _guess(text: np.ndarray, names: list[str], n_roles: int) -> list[int]:
+    """The rater's column by its name, the pair's by the objects they share, and the one left."""
+    rest = list(range(not names[0], len(names)))  # R and pandas put row numbers first
+    rater = sorted(rest, key=lambda k: not _RATER.fullmatch(names[k]))[: n_roles - 3]
+    rest = [k for k in rest if k not in rater]
+    worded = [k for k in rest if mostly_text(text[1:, k])]
+    sharing = (pair for pair in combinations(worded[:9], 2) if _share_names(*text[:, pair].T))
+    pair = list(next(sharing, worded if len(worded) == 2 else rest[:2]))
+    values = [k for k in rest if k not in pair and (k not in worded or len(rest) == 3)]
+    if pair == worded[:2] == [0, 1] and values and not is_text(names[values[0]]):
+        values = values[:1]  # with no header, as mash and FastANI write them
+    if rater and len(pair) == 2 and not _share_names(*text[:, pair].T):
+        return []
+    return [*rater, *pair, *values]
+
+
 def _pick(cells: Cells, columns: Columns, roles: tuple[str, ...]) -> tuple[Cells, tuple[str, ...]]:
     """The rows of data, with a column for each role, and a note of any other columns."""
     names, text = header_names(cells.text), cells.text
-    if columns is not None:
-        picked = find_columns(cells, columns)
-    else:
-        picked = list(range(not names[0], len(names)))  # R and pandas put row numbers first
-        worded = [k for k in picked if mostly_text(text[1:, k])]
-        if len(roles) == 4:
-            picked.sort(key=lambda k: not _RATER.fullmatch(names[k]))
-        elif len(picked) == 3 and len(worded) == 2:  # the values need not come last
-            picked.sort(key=lambda k: k not in worded)
-        elif worded[:2] == [0, 1] and is_number(names[2]):  # as mash and FastANI write them
-            picked = picked[:3]
-    if (
-        len(set(picked)) != len(roles)
-        or len(picked) != len(roles)
-        or (columns is None and len(roles) == 4 and not _share_names(*text[:, picked[1:3]].T))
-    ):
+    picked = _guess(text, names, len(roles)) if columns is None else find_columns(cells, columns)
+    if not len(picked) == len(set(picked)) == len(roles):
         raise InputError(
             f"it has {len(text)} rows and {len(names)} columns, and is not a square matrix. If it "
             "lists pairs, give their columns by name or position with ",
@@ -105,7 +104,12 @@ def _pick(cells: Cells, columns: Columns, roles: tuple[str, ...]) -> tuple[Cells
 
 
 def _tabulate(
-    values: np.ndarray, rows: np.ndarray, first: np.ndarray, second: np.ndarray, labels: list[str]
+    values: np.ndarray,
+    rows: np.ndarray,
+    first: np.ndarray,
+    second: np.ndarray,
+    labels: list[str],
+    notes: tuple[str, ...],
 ) -> pd.DataFrame | Pairs:
     n = len(labels)
     _, kept, copy_of = np.unique(first * n + second, return_index=True, return_inverse=True)
@@ -113,13 +117,18 @@ def _tabulate(
     for k in np.flatnonzero(~np.isclose(numbers, numbers[earlier], 1e-9, 0, equal_nan=True)):
         raise InputError(
             f"rows {rows[earlier[k]]} and {rows[k]} give different values for "
-            f"{labels[first[k]]!r} and {labels[second[k]]!r}; keep one, or their mean"
+            f"{labels[first[k]]!r} and {labels[second[k]]!r}; keep one, or their mean. For several "
+            "raters use ",
+            Term("read_raters"),
         )
     if n > MAX_SQUARE:
-        return Pairs(first[kept], second[kept], values[kept], labels=labels)
+        pairs = Pairs(first[kept], second[kept], values[kept], labels=labels)
+        pairs.notes = notes
+        return pairs
     matrix = np.full((n, n), np.nan, values.dtype)
     matrix[first, second] = values
-    return pd.DataFrame(np.where(pd.isna(matrix), matrix.T, matrix), labels, labels).infer_objects()
+    matrix = np.where(pd.isna(matrix), matrix.T, matrix)
+    return with_notes(pd.DataFrame(matrix, labels, labels).infer_objects(), notes)
 
 
 def _name_rows(cells: Cells) -> tuple[np.ndarray, list[str]]:

@@ -43,7 +43,7 @@ def read_ballots(
     names = [spelling.get(re.sub(r"[\W_]", "", name), name) for name in names]
     if set(LONG_COLUMNS) <= set(names):
         frame = pd.DataFrame(cells.text[1:], columns=names)
-        for name in LONG_COLUMNS:
+        for name in {*LONG_COLUMNS, "congress"}.intersection(names):
             frame[name] = cells[1:, [names.index(name)]].values()[:, 0]
         return frame
     for column in {"chamber", "congress"}.intersection(names):
@@ -116,8 +116,15 @@ def _split(
     named += [0] * (header and (row_numbers or not names[0]))
     chosen = find_columns(cells, [] if label_column is None else [label_column])
     chosen = chosen or [0] * bool(cells.n_descriptions)
-    candidates = chosen or sorted({*worded, *named})
-    label = max(candidates, key=lambda k: (k in worded, len(set(body.text[:, k]))), default=None)
+    numbers = [
+        k for k in named if IDENTIFIER.fullmatch(names[k]) or not describing.fullmatch(names[k])
+    ]
+    counts = {k: len(set(body.text[:, k])) for k in chosen or sorted({*worded, *numbers})}
+    label = max(
+        counts,
+        key=lambda k: (k in worded and 2 * counts[k] > len(body.text), counts[k]),
+        default=None,
+    )
     ignored = {*find_columns(cells, ignore), *range(cells.n_descriptions)}
     data = sorted({*range(len(names))} - {*worded, *named, *chosen, *ignored})
     if not data:

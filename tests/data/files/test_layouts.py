@@ -44,6 +44,7 @@ LABELLED = {
     "long from pandas": "level_0,level_1,0\n" + LONG,
     "long, values first": "d,i,j\n" + "".join(f"{r[4:]},{r[:3]}\n" for r in LONG.split()),
     "long, more columns": LONG.replace("\n", ",0,470/1000\n"),
+    "long with remarks": "i,j,d,note\n" + LONG.replace("\n", ",checked\n"),
     "long from R": ",i,j,d\n" + "".join(f"{k},{r}\n" for k, r in enumerate(LONG.split())),
 }
 UNLABELLED = {
@@ -281,7 +282,7 @@ def test_plain_files_need_no_note(read, layout):
 
 
 def test_a_name_in_full_width_letters_is_the_same_object(read):
-    assert_is_d(read(LONG.replace("D,B", "\uff24,B")), NAMES)
+    assert_is_d(read(LONG.replace("A", "\uff21", 1)), NAMES)
 
 
 @pytest.mark.parametrize("saving", ["plain", "semicolons"])
@@ -303,6 +304,7 @@ def test_censored_cells(read, monkeypatch, layout, saving, largest_square):
     [
         ("rater,left,right,score", "{r},{pair},{d}", None),
         ("", "{r},{pair},{d}", None),
+        ("d,i,judge,j,note", "{d},{pair[0]},{r},{pair[2]},ok", None),
         ("i,j,d,Subject", "{pair},{d},{r}", None),
         ("i,j,day,who,d", "{pair},1,{r},{d}", ("who", "i", "j", "d")),
     ],
