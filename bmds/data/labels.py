@@ -14,7 +14,9 @@ from bmds.errors import InputError, InputTypeError
 
 Labels = tuple[str, ...]
 
-_AS_FLOAT = re.compile(r"-?\d+\.0|\d(\.\d+)?[eE]\+\d\d?")  # ID numbers as pandas and R may write them
+_AS_FLOAT = re.compile(
+    r"-?\d+\.0|\d(\.\d+)?[eE]\+\d\d?"
+)  # ID numbers as pandas and R may write them
 
 
 class OwnLabels(Labels):
