@@ -68,7 +68,8 @@ def _share_names(one: np.ndarray, other: np.ndarray) -> bool:
 
 def _guess(text: np.ndarray, names: list[str], n_roles: int) -> list[int]:
     """The rater's column by its name, the pair's by the objects they share, and the one left."""
-    rest = list(range(not names[0], len(names)))  # R and pandas put row numbers first
+    numbered = not names[0] and len(set(text[:, 0])) == len(text)  # by R or pandas
+    rest = list(range(numbered, len(names)))
     rater = sorted(rest, key=lambda k: not _RATER.fullmatch(names[k]))[: n_roles - 3]
     rest = [k for k in rest if k not in rater]
     worded = [k for k in rest if mostly_text(text[1:, k])]

@@ -146,9 +146,9 @@ def _with_header(names: list[str], body: Cells) -> pd.DataFrame:
             if order is not None:
                 _check_row_ends(body[:, start:], order)
                 return pd.DataFrame(body[:, start:].values()[:, order], labels, labels)
-    triangle = _trimmed_triangle(names[1:], body)
-    if triangle is not None:
-        return triangle
+    for columns in (names[1:], names[:-1]):  # between spaces, a blank corner is lost
+        if (triangle := _trimmed_triangle(columns, body)) is not None:
+            return triangle
     labelled = n > 0 and (not names[0] or mostly_text(body.text[:, 0]))
     if not n or start < labelled or (start > 1 and not mostly_text(body.text[:, start - 1])):
         raise _not_square(body, int(labelled))
@@ -188,7 +188,7 @@ def _trimmed_triangle(columns: list[str], body: Cells) -> pd.DataFrame | None:
             frame = pd.DataFrame(body[:, 1:].values(), rows, columns)
             frame = frame.reindex(index=labels, columns=labels)
             present = frame.notna().to_numpy()
-            if not np.triu(present, 1).any() and rows[-1] == labels[-1]:
+            if not np.triu(present, 1).any() and (rows[-1], columns[0]) == (labels[-1], labels[0]):
                 return frame
             if not np.tril(present, -1).any() and columns[-1] == labels[-1]:
                 return frame

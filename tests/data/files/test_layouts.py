@@ -94,6 +94,7 @@ def test_every_layout_however_saved(read, layout, saving):
         "4\nA 0 33\n 12.5 25\nB 33 0\n 99 87\nC 12.5 99\n 0 8\nD 25 87\n 8 0\n",
         "4\nA\t0 33 12.5 25\nB\t33 0 99 87\nC\t12.5 99 0 8\nD\t25 87 8 0\n",
         ("A,B,C,D\n" + ROWS).replace(",", " ").replace(".", ","),
+        " A B C D\n" + LOWER.replace(",", " "),
         "    A    B  C\nB  33\nC 12.5  99\nD  25  87  8\n",
     ],
 )
