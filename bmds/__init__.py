@@ -12,6 +12,7 @@ _HOMES = {
     "bayesian_unfolding": "unfolding",
     "choose_dims": "dimensions",
     "BayesianMDS": "estimator",
+    "compare": "analysis.change",
     "load": "unfolded",
     "Fit": "results",
     "ConvergenceWarning": "posterior.verdict",

@@ -1,5 +1,6 @@
 """`Fit`, the result that users hold: a thin face over the record and all that reads it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -7,12 +8,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bmds.data.checks import whole_number
+from bmds.notebook import picture
 from bmds.posterior import export, queries, report, residuals, saving, turning
+from bmds.posterior.configuration import configuration
 from bmds.posterior.fields import Fields
+from bmds.posterior.outlines import outline_table, region_table
 from bmds.posterior.record import Posterior
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from bmds.analysis.blocs import Blocs
+    from bmds.analysis.groups import Groups
+    from bmds.analysis.raters import Raters
 
 R_FIELDS = (
     "positions",
@@ -74,14 +82,75 @@ class Fit(Posterior, Fields):
         count = None if count is None else whole_number("count", count, 1)
         return residuals.misfit_table(self).iloc[:count]
 
+    @cached_property
+    def configuration(self) -> np.ndarray:
+        """The markers of a plot: one map (n, n_dims) whose distances match `distance_mean`."""
+        return configuration(self)
+
+    def regions(self, level: float = 0.95, dims: Sequence[int] = (1, 2)) -> "pd.DataFrame":
+        """Each object's credible region, as closed rings: object, piece, x, y. Fill even-odd."""
+        return region_table(self, level, dims)
+
+    def outlines(self, groups: object, dims: Sequence[int] = (1, 2)) -> "pd.DataFrame":
+        """A closed ring around the markers of each group: group, x, y."""
+        return outline_table(self.configuration, self.labels, groups, dims)
+
+    def blocs(self, seed: int | None = 42) -> "Blocs":
+        """How many blocs there are, who belongs together, and how sure that is."""
+        from bmds.analysis.blocs import find_blocs
+
+        return find_blocs(self, seed)
+
+    def groups(self, groups: object, level: float = 0.95) -> "Groups":
+        """The centres, spreads, gaps and overlaps of known groups, such as parties.
+
+        `groups` is a list in the objects' order, or a Series or dict by label.
+        """
+        from bmds.analysis.groups import describe_groups
+
+        return describe_groups(self, groups, level)
+
+    def median_member(self, dim: int = 1, among: object = None) -> "pd.DataFrame":
+        """Who may be the median on a dimension, likeliest first: `position`, `probability`.
+
+        `among` is a list of objects, or true or false for each. By default it is all of them.
+        """
+        from bmds.analysis.groups import median_member
+
+        return median_member(self, dim, among)
+
+    def arrows(
+        self, covariates: object, level: float = 0.95, seed: int | None = 42
+    ) -> "pd.DataFrame":
+        """The direction in which each covariate rises, as from vegan's envfit.
+
+        `covariates` is a DataFrame by label, a dict of columns, an array, or one column. The
+        result has a row for each: the unit direction `D1`, `D2`, ...; `angle_error`, the degrees
+        within which it holds at this level; `r2`, `r2_lower` and `r2_upper`; a permutation
+        `p_value`; and `n`, the objects that have a value. `bmds.plot.map(arrows=)` draws it.
+        """
+        from bmds.analysis.arrows import fit_arrows
+
+        return fit_arrows(self, covariates, level, seed)
+
+    def raters(self, ratings: object = None, level: float = 0.95) -> "Raters":
+        """How each rater stretches this map, as in INDSCAL.
+
+        `ratings` is a list, dict or array of one matrix for each rater. A fit that was made from
+        raters has its own.
+        """
+        from bmds.analysis.raters import describe_raters
+
+        return describe_raters(self, ratings, level)
+
     def oriented(self, right: Any = None, up: Any = None, *, rotate: bool = True) -> "Fit":
         """The same fit, turned so that a named object lies due right of the centre, or due up.
 
-        With both, `up` only chooses which side is on top. `rotate=False` keeps the axes and
-        only flips them, which leaves the objects on the right and upper sides.
+        In place of an object, give a covariate, with a number for each object, and the axis will
+        follow its arrow. With both, `up` only chooses which side is on top. `rotate=False` keeps
+        the axes and only flips them, which leaves the objects on the right and upper sides.
         """
-        right, up = (None if key is None else self.index(key) for key in (right, up))
-        return self._moved(*turning.pointing(self.positions, right, up, rotate))
+        return self._moved(*turning.pointing(self, right, up, rotate))
 
     def matched(self, target: Any) -> "Fit":
         """The same fit, shifted, rotated and reflected onto `target`, but never rescaled.
@@ -89,7 +158,9 @@ class Fit(Posterior, Fields):
         `target` is an (n, n_dims) array, or a DataFrame, dict or Fit that places some of the
         objects by label.
         """
-        return self._moved(*turning.matching(self.positions, self.labels, target))
+        return self._moved(
+            *turning.matching(self.positions, self.model.observations.labels, target)
+        )
 
     def _moved(self, turn: np.ndarray, shift: np.ndarray) -> "Fit":
         if self.model.constrained:
@@ -116,4 +187,4 @@ class Fit(Posterior, Fields):
         return report.as_text(self)
 
     def _repr_html_(self) -> str:
-        return report.as_html(self)
+        return f"<div>{report.as_html(self)}{picture(lambda plot, ax: plot.map(self, ax))}</div>"

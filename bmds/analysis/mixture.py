@@ -1,11 +1,12 @@
 """A Gaussian mixture with an unknown number of components, for points centred with unit size.
 
-    K - 1 ~ Poisson(1),  weights ~ Dirichlet(alpha, ..., alpha),  log alpha ~ Normal(0, SD 2)
-    Sigma_k ~ InverseWishart(nu, nu psi I),  mu_k ~ Normal(0, Sigma_k / psi),  nu = n_dims + 2
+    p(K) = 2^-K,  weights ~ Dirichlet(alpha, ..., alpha),  log alpha ~ Normal(0, SD 2)
+    Sigma_k ~ InverseWishart(nu, nu psi I),  mu_k ~ Normal(0, 10 Sigma_k / psi),  nu = n_dims + 2
     log psi ~ Normal(log 0.1, SD 1.5)
 
-psi is a typical bloc's variance, so centres spread about as widely as the map whatever it is. A
-bloc is a component with members. A partition into t blocs of sizes n_c has the prior
+psi is a typical bloc's variance, so whatever it is, a centre may lie anywhere within the map's
+range, as in Richardson and Green (1997). A bloc is a component with members. A partition into t
+blocs of sizes n_c has the prior
 
     V(t) prod_c Gamma(n_c + alpha) / Gamma(alpha),
     V(t) = sum_K p(K) K! / (K - t)! Gamma(K alpha) / Gamma(K alpha + n)
@@ -34,13 +35,14 @@ class Prior(NamedTuple):
     log_v: np.ndarray  # (alphas, t): log V(t), plus the log prior of alpha
     log_gammas: np.ndarray  # by size: the constant in a bloc's marginal likelihood
     nu: float
+    pull: float = 0.1  # times psi, the prior's weight on a centre, in members
     log_psi_mean: float = math.log(0.1)
     log_psi_sd: float = 1.5
     least_psi: float = 1e-6  # keeps the scale matrices clear of rounding error
 
 
 class Sums(NamedTuple):
-    """The kernel's working space. The first six have a row for each bloc."""
+    """The kernel's working space. The first eight have a row for each bloc."""
 
     size: np.ndarray
     total: np.ndarray
@@ -58,7 +60,9 @@ def prior_for(n: int, n_dims: int) -> Prior:
     alphas, nu = np.exp(LOG_ALPHAS), n_dims + 2.0
     k, t = np.arange(1, MOST_BLOCS + 1), np.arange(MOST_BLOCS + 2)[:, None]
     mass = alphas[:, None, None] * k
-    ways = np.where(k >= t, np.log(k) - gammaln(np.maximum(k - t, 0) + 1), -np.inf)
+    ways = np.where(
+        k >= t, gammaln(k + 1) - k * math.log(2) - gammaln(np.maximum(k - t, 0) + 1), -np.inf
+    )
     log_v = logsumexp(ways + gammaln(mass) - gammaln(mass + n), axis=2)
     log_v -= 0.5 * (LOG_ALPHAS[:, None] / LOG_ALPHA_SD) ** 2
     sizes = np.arange(n + 2)

@@ -7,9 +7,10 @@ except ImportError as error:
         "bmds.plot needs matplotlib. Install it with: pip install matplotlib", name="matplotlib"
     ) from error
 
+from bmds.plot.analyses import changes, raters
 from bmds.plot.checks import dimensions, traces
 from bmds.plot.intervals import ranks
 from bmds.plot.maps import map, unfolding
 from bmds.plot.residuals import shepard
 
-__all__ = ["dimensions", "map", "ranks", "shepard", "traces", "unfolding"]
+__all__ = ["changes", "dimensions", "map", "ranks", "raters", "shepard", "traces", "unfolding"]

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
 
 # Okabe and Ito's colour-blind-safe palette, less its yellow, which is faint on white.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -16,6 +18,7 @@ INK = "#222222"
 SMALL = 8  # points
 PLAIN_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}  # for users' labels
 MOST_LEGEND_ROWS = 3
+Entries = list[tuple[Artist, str]]  # of a legend
 
 
 def prepare(ax: Axes | None, x_label: str, y_label: str, height: float = 4.2) -> Axes:
@@ -65,6 +68,30 @@ def add_headroom(ax: Axes, share: float) -> None:
     """Raise the upper limit until this share of the height lies above the old one."""
     low, high = ax.get_ylim()
     ax.set_ylim(low, low + (high - low) / (1 - share))
+
+
+def prepare_map(ax: Axes | None, plane: Sequence[int], shown: np.ndarray) -> Axes:
+    """As `prepare`, with a new figure's height to suit the points that will be `shown`."""
+    width, height = np.ptp(shown, axis=0)
+    inches = float(np.clip(0.6 + 5.8 * height / width, 4, 6.5)) if width > 0 else 6.5
+    return prepare(ax, f"Dimension {plane[0] + 1}", f"Dimension {plane[1] + 1}", inches)
+
+
+def frame(ax: Axes, shown: np.ndarray, headroom: float) -> None:
+    """Show everything on equal scales, with the share `headroom` of the height clear above."""
+    low, high = shown.min(axis=0), shown.max(axis=0)
+    width, height = size_in_points(ax)
+    span = max((high[1] - low[1]) / (1 - headroom), (high[0] - low[0]) * height / width)
+    ax.update_datalim([low, high + np.array([0, headroom * span])])
+    ax.margins(0.07, 0.04)
+    ax.set_aspect("equal", adjustable="datalim")
+
+
+def add_color_bar(ax: Axes, shades: ScalarMappable, name: str) -> Colorbar:
+    bar = ax.figure.colorbar(shades, cax=ax.inset_axes((1.02, 0, 0.02, 0.5)))
+    bar.set_label(name, fontsize=SMALL, color=INK, **PLAIN_TEXT)
+    bar.ax.tick_params(labelsize=SMALL)
+    return bar
 
 
 def percent(level: float) -> str:

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from bmds.data.checks import one_of
 from bmds.data.labels import find
 from bmds.plot.canvas import BLUE, PALETTE, RED, add_headroom, add_legend, prepare
+from bmds.plot.fonts import legible
 from bmds.plot.options import require, require_fit
 from bmds.posterior.diagnostics import by_chain
 from bmds.posterior.queries import distances
@@ -55,12 +56,12 @@ def traces(fit: Posterior, ax: Axes | None = None, *, of: Any = "worst") -> Axes
     if not np.isnan(figures.r_hat[0]):
         verdict = f"R-hat {figures.r_hat[0]:.2f}, effective sample size {figures.ess_bulk[0]:,.0f}"
         ax.set_title(verdict, loc="right", fontsize="small")
-    return ax
+    return legible(ax)
 
 
 def _quantity(fit: Posterior, of: Any) -> tuple[str, np.ndarray]:
     whole = {"sse": ("SSE", fit.sse_draws), "sigma": ("Sigma", fit.tau_draws**-0.5)}
-    labels = fit.labels
+    labels = fit.model.observations.labels
     if isinstance(of, str):
         if one_of("of", of, ("worst", "sigma", "sse")) in whole:
             return whole[of]
@@ -71,11 +72,11 @@ def _quantity(fit: Posterior, of: Any) -> tuple[str, np.ndarray]:
         if worst >= 0:
             i, axis = cells[worst]
             return f"{labels[i]}\non dimension {axis + 1}", fit.draws[:, i, axis]
-        of = pairs[worst]
+        of = [labels[i] for i in pairs[worst]]
     if np.shape(of) != (2,):
         raise ValueError(f"of must be 'worst', 'sigma', 'sse' or a pair of objects, not {of!r}.")
     i, j = (find(labels, key) for key in of)
-    return f"Distance from {labels[i]}\nto {labels[j]}", distances(fit, i, j)
+    return f"Distance from {labels[i]}\nto {labels[j]}", distances(fit, *of)
 
 
 def dimensions(choice: Scores, ax: Axes | None = None) -> Axes:

@@ -1,10 +1,8 @@
 """The objects in order along one dimension, with their credible intervals."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
@@ -13,17 +11,19 @@ from bmds.plot.canvas import (
     GREY,
     INK,
     PLAIN_TEXT,
+    Entries,
     add_headroom,
     add_legend,
     percent,
     prepare,
     size_in_points,
 )
-from bmds.plot.groups import Group, draw_other_places, draw_points, object_colors, split
+from bmds.plot.fonts import legible
+from bmds.plot.groups import Colors, Group, colouring, draw_other_places, draw_points, object_colors
 from bmds.plot.labels import add_names
-from bmds.plot.options import Unfolded, axis_of, checked_level, named_objects, require_fit
+from bmds.plot.options import Unfolded, checked_level, named_objects, require_fit
 from bmds.posterior.modes import has_two_positions
-from bmds.posterior.queries import tails
+from bmds.posterior.queries import axis_of, tails
 from bmds.posterior.record import Posterior
 
 MOST_ROWS = 110  # that can be named on one page
@@ -35,9 +35,10 @@ def ranks(
     ax: Axes | None = None,
     *,
     dim: int = 1,
-    groups: Any = None,
-    colors: Mapping[Any, Any] | None = None,
-    labels: Any = "auto",
+    groups: object = None,
+    values: object = None,
+    colors: Colors = None,
+    labels: object = "auto",
     level: float | None = 0.95,
 ) -> Axes:
     """Draw one row for each object, lowest on dimension `dim` at the bottom.
@@ -47,15 +48,17 @@ def ranks(
     require_fit(fit)
     axis = axis_of(dim, fit.model.n_dims)
     level = None if level is None else checked_level(level)
-    names = fit.labels
+    names = fit.model.observations.labels
     named = named_objects(labels, names)
-    members = split(groups, names, colors)
+    look = colouring(groups, values, colors, names)
+    members = look.groups
     centres, owners, ends = credible_intervals(fit.draws[:, :, axis], level or 0.95)
     n, order = len(centres), np.argsort(centres, kind="stable")
     points = np.column_stack([centres, np.argsort(order) + 1])
 
     height = min(9.5, 1.2 + 0.2 * n) if n <= MOST_ROWS else 6.5
     ax = prepare(ax, f"Dimension {axis + 1}", "Rank", height)
+    look.add_key(ax)
     row_height = size_in_points(ax)[1] / (n + 1)
     entries = draw_points(ax, points, members, linewidths=0)
     if level is not None:
@@ -73,11 +76,11 @@ def ranks(
         ax.set_ylabel("")
         ax.grid(axis="y", color="0.92", linewidth=0.5)
         ax.set_axisbelow(True)
-        return ax
+        return legible(ax)
     ax.margins(x=0.12)
     ax.locator_params(axis="y", integer=True)
     add_names(ax, points, names, named, _along(ends, points[owners, 1]))
-    return ax
+    return legible(ax)
 
 
 def unfolded_line(
@@ -92,13 +95,14 @@ def unfolded_line(
     ax = prepare(ax, "Dimension 1", "Respondents")
     ideal = result.ideal_points[:, 0]
     edges = np.histogram_bin_edges(ideal, min(40, 2 + len(ideal) // 5))
-    entries: list[tuple[Artist, str]] = []
+    entries: Entries = []
     tallest = 0
     for group in groups:
         counts = np.histogram(ideal[group.members], edges)[0]
         tallest = max(tallest, counts.max())
-        style = {"facecolor": to_rgba(group.color, 0.2), "edgecolor": group.color, "lw": 0.7}
-        entries.append((ax.stairs(counts, edges, fill=True, **style), str(group.name)))
+        edge = group.key_color
+        bars = ax.stairs(counts, edges, fill=True, fc=to_rgba(edge, 0.2), ec=edge, lw=0.7)
+        entries.append((bars, group.name or "Respondents"))
     rows = np.argsort(np.argsort(centres)) + 1
     points = np.column_stack([centres, tallest * (1 + rows / len(rows))])
     stimuli = [Group("Stimuli", np.arange(len(rows)), INK, "D")]
@@ -108,7 +112,7 @@ def unfolded_line(
     ax.set_yticks([tick for tick in ax.get_yticks() if 0 <= tick <= tallest])
     add_headroom(ax, add_legend(ax, entries))
     add_names(ax, points, result.stimulus_labels, named, _along(ends, points[owners, 1]))
-    return ax
+    return legible(ax)
 
 
 def _draw_intervals(
@@ -119,7 +123,7 @@ def _draw_intervals(
     colors: np.ndarray,
     width: float,
     level: float,
-) -> list[tuple[Artist, str]]:
+) -> Entries:
     rows, second = points[owners, 1], slice(len(points), None)
     ax.hlines(rows, ends[0], ends[1], list(colors[owners]), linewidths=width, alpha=0.6)
     places = np.column_stack([ends.mean(axis=0), rows])[second]

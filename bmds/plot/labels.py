@@ -39,18 +39,21 @@ def add_names(
     if named is None and len(points) > CROWD:
         extent = np.ptp(points, axis=0)
         on_page = points if ax.get_aspect() == 1 else points / np.where(extent > 0, extent, 1)
-        named, most_cost = {i: labels[i] for i in notable(on_page)}, TIDY
+        named, most_cost = {i: labels[i] for i in spread_out(on_page, NAMED_IN_A_CROWD)}, TIDY
     names = dict(enumerate(labels)) if named is None else named
-    Labels(ax, points, names, points if obstacles is None else obstacles, most_cost, **style)
+    obstacles = points if obstacles is None else obstacles
+    Labels(ax, points, names, obstacles, most_cost, **style)
 
 
-def notable(points: np.ndarray) -> list[int]:
+def spread_out(points: np.ndarray, count: int) -> list[int]:
     """The objects at the edges, then again and again the one furthest from those chosen."""
-    chosen = [*points.argmin(axis=0), *points.argmax(axis=0)]
+    chosen = list(dict.fromkeys([*points.argmin(axis=0), *points.argmax(axis=0)]))
     nearest = np.linalg.norm(points[:, None] - points[chosen], axis=2).min(axis=1)
-    while len(chosen) < NAMED_IN_A_CROWD:
+    nearest[chosen] = -1
+    while len(chosen) < min(count, len(points)):
         chosen.append(nearest.argmax())
         nearest = np.minimum(nearest, np.linalg.norm(points - points[chosen[-1]], axis=1))
+        nearest[chosen[-1]] = -1
     return [int(i) for i in chosen]
 
 
@@ -73,6 +76,8 @@ class Labels(Artist):
     ) -> None:
         super().__init__()
         self.ax, self.obstacles, self.most_cost = ax, obstacles, most_cost
+        self.earlier = [artist for artist in ax.artists if isinstance(artist, Labels)]
+        self.boxes = np.empty((0, 2, 2))  # taken when last drawn
         self.anchors = points[list(names)]
         style = {"fontsize": 8.5 if len(names) <= 15 else 7, "color": INK} | style | PLAIN_TEXT
         style |= {"ha": "center", "va": "center", "zorder": 5, "in_layout": False}
@@ -91,6 +96,7 @@ class Labels(Artist):
         anchors = self.ax.transData.transform(self.anchors) / pixels
         legend = self.ax.get_legend()
         taken = [legend.get_window_extent(renderer).get_points() / pixels] if legend else []
+        taken += [box for earlier in self.earlier for box in earlier.boxes]
         frame = self.ax.bbox.get_points() / pixels
         page = Page(frame, self.ax.transData.transform(self.obstacles) / pixels, taken)
         lines = []
@@ -107,6 +113,7 @@ class Labels(Artist):
             page.take(anchor, centre, end, size)
             if np.linalg.norm(end - anchor) > GAPS[0] + 1:
                 lines.append(np.array([anchor, end]) * pixels)
+        self.boxes = page.boxes
         self.lines.set_segments(lines)
         self.lines.draw(renderer)
         self.stale = False

@@ -1,37 +1,51 @@
 """Maps of the objects, with their credible regions."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
-from matplotlib.colors import to_rgba
-from matplotlib.patches import Patch
 
-from bmds.plot.canvas import GREY, INK, PALETTE, add_legend, percent, prepare, size_in_points
-from bmds.plot.groups import Group, draw_other_places, draw_points, object_colors, split
+from bmds.errors import InputError, Term
+from bmds.plot.arrows import draw_arrows, read_arrows
+from bmds.plot.canvas import INK, SMALL, add_legend, frame, prepare_map
+from bmds.plot.fonts import legible
+from bmds.plot.groups import (
+    NO_GROUP,
+    Colors,
+    Group,
+    colouring,
+    draw_outlines,
+    draw_points,
+    object_colors,
+)
 from bmds.plot.intervals import ranks, unfolded_line
-from bmds.plot.labels import add_names
-from bmds.plot.options import Unfolded, axis_of, checked_level, named_objects, require, require_fit
-from bmds.plot.regions import Region, credible_regions
+from bmds.plot.labels import Labels, add_names
+from bmds.plot.options import Unfolded, checked_level, named_objects, require, require_fit
+from bmds.plot.regions import choose_regions, draw_regions
+from bmds.posterior.configuration import configuration
+from bmds.posterior.outlines import hulls, plane_of
 from bmds.posterior.record import Posterior
 
-FEW = 36  # objects whose regions can be followed one by one
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def map(
     fit: Posterior,
     ax: Axes | None = None,
     *,
-    groups: Any = None,
-    colors: Mapping[Any, Any] | None = None,
-    labels: Any = "auto",
+    groups: object = None,
+    values: object = None,
+    colors: Colors = None,
+    outlines: bool = False,
+    arrows: "pd.DataFrame | None" = None,
+    labels: object = "auto",
+    regions: object = "auto",
     level: float | None = 0.95,
     dims: Sequence[int] | None = None,
 ) -> Axes:
-    """Draw each object at its posterior mean, inside its credible region.
+    """Draw each object at its place in `fit.configuration`, with its credible region.
 
     Parameters
     ----------
@@ -40,11 +54,20 @@ def map(
     ax : matplotlib Axes, optional
     groups : list, Series or dict, optional
         Each object's group: a list in the objects' order, or a Series or dict by label.
+        Fractions, or more than ten different numbers, are taken as `values`.
+    values : list, Series or dict, optional
+        A number for each object, shown with a colour bar.
     colors : dict, optional
         From group to colour.
+    outlines : bool
+        Whether to draw a line around each group.
+    arrows : DataFrame, optional
+        The result of `fit.arrows`, or some of its rows.
     labels : "auto", bool, list or dict
         "auto" names all objects of a small map, and the outlying ones of a crowded map. True
         names all that fit. A list names those objects, and a dict also gives the text for each.
+    regions : "auto", bool or list
+        "auto" draws every object's region unless they would tangle, and then a few typical ones.
     level : float or None
         The share of an object's draws that its region holds. None draws no regions.
     dims : two ints, optional
@@ -52,34 +75,47 @@ def map(
     """
     require_fit(fit)
     if fit.model.n_dims == 1 and dims is None:
-        return ranks(fit, ax, groups=groups, colors=colors, labels=labels, level=level)
-    plane = _checked_plane(dims, fit.model.n_dims)
+        if arrows is not None:
+            raise InputError("A map in one dimension has no room for ", Term("arrows"), ".")
+        return ranks(
+            fit, ax, groups=groups, values=values, colors=colors, labels=labels, level=level
+        )
+    plane, names = plane_of(dims, fit.model.n_dims), fit.model.observations.labels
     level = None if level is None else checked_level(level)
-    named = named_objects(labels, fit.labels)
-    members = split(groups, fit.labels, colors)
-    points, regions = _locate(fit.draws[:, :, plane], level)
-    for region, lower, upper in zip(regions, *fit.model.bounds, strict=False):
-        region.outline.vertices = region.vertices.clip(lower[plane], upper[plane])
-    if groups is None and len(points) <= FEW:
-        members = _tell_neighbours_apart(points)
+    named, look = named_objects(labels, names), colouring(groups, values, colors, names)
+    if outlines and (groups is None or look.shades is not None):
+        raise InputError(Term("outlines"), " go around classes, given as ", Term("groups"), ".")
+    points = configuration(fit)[:, plane]
+    covariates = read_arrows(arrows, points, plane, fit.model.n_dims)
+    chosen = choose_regions(fit, points, plane, level, regions)
+    outlined = [group for group in look.groups if outlines and group.name != NO_GROUP]
+    rings = hulls(points, [group.members for group in outlined])
 
-    shown = np.vstack([points, *(region.vertices for region in regions)])
-    ax = _prepare_map(ax, plane, shown)
-    entries = draw_points(ax, points, members)
-    if level is not None:
-        entries += _draw_regions(ax, regions, object_colors(members), level)
-    _frame(ax, shown, add_legend(ax, entries))
-    add_names(ax, points, fit.labels, named)
-    return ax
+    shown = np.vstack([points, chosen.vertices, covariates.tips, *rings])
+    ax = prepare_map(ax, plane, shown)
+    entries = draw_points(ax, points, look.groups)
+    entries += draw_regions(ax, chosen, points, object_colors(look.groups))
+    entries += draw_arrows(ax, covariates)
+    draw_outlines(ax, outlined, rings)
+    look.add_key(ax)
+    frame(ax, shown, add_legend(ax, entries))
+    obstacles = np.vstack([points, covariates.shafts])
+    if covariates.names:
+        texts = dict(enumerate(covariates.names))
+        Labels(ax, covariates.tips, texts, obstacles, np.inf, fontweight="bold", fontsize=SMALL)
+    add_names(ax, points, names, named, obstacles)
+    return legible(ax)
 
 
 def unfolding(
     result: Unfolded,
     ax: Axes | None = None,
     *,
-    groups: Any = None,
-    colors: Mapping[Any, Any] | None = None,
-    labels: Any = "auto",
+    groups: object = None,
+    values: object = None,
+    colors: Colors = None,
+    labels: object = "auto",
+    regions: object = "auto",
     level: float | None = 0.95,
     dims: Sequence[int] | None = None,
 ) -> Axes:
@@ -92,90 +128,24 @@ def unfolding(
     n_dims, names = result.fit.model.n_dims, result.stimulus_labels
     level = None if level is None else checked_level(level)
     named = named_objects(labels, names)
-    members = split(groups, result.respondent_labels, colors, result.kept)
-    if groups is None:
+    look = colouring(groups, values, colors, result.respondent_labels, result.kept)
+    members = look.groups
+    if groups is None and values is None:
         members = [members[0]._replace(name="Respondents")]
     if n_dims == 1 and dims is None:
         return unfolded_line(result, ax, members, named, level)
-    plane = _checked_plane(dims, n_dims)
-    points, regions = _locate(result.stimulus_draws[:, :, plane], level)
-    respondents = result.ideal_points[:, plane]
+    plane = plane_of(dims, n_dims)
+    points, respondents = np.split(configuration(result.fit)[:, plane], [len(names)])
+    chosen = choose_regions(result.fit, points, plane, level, regions)
 
-    shown = np.vstack([points, respondents, *(region.vertices for region in regions)])
-    ax = _prepare_map(ax, plane, shown)
+    shown = np.vstack([points, respondents, chosen.vertices])
+    ax = prepare_map(ax, plane, shown)
     stimuli = [Group("Stimuli", np.arange(len(points)), INK, "D")]
     entries = draw_points(ax, respondents, members, alpha=0.5, linewidths=0, zorder=0.5)
     entries += draw_points(ax, points, stimuli, s=16)
-    if level is not None:
-        entries += _draw_regions(ax, regions, object_colors(stimuli), level)
-    _frame(ax, shown, add_legend(ax, entries))
+    entries += draw_regions(ax, chosen, points, object_colors(stimuli))
+    look.add_key(ax)
+    frame(ax, shown, add_legend(ax, entries))
     backing = {"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.7, "linewidth": 0}
     add_names(ax, points, names, named, fontweight="bold", bbox=backing)
-    return ax
-
-
-def _checked_plane(dims: Sequence[int] | None, n_dims: int) -> list[int]:
-    if dims is None:
-        return [0, 1]
-    if np.shape(dims) != (2,) or dims[0] == dims[1]:
-        raise ValueError(f"dims must be two different dimensions, such as (1, 3), not {dims!r}.")
-    return [axis_of(dim, n_dims) for dim in dims]
-
-
-def _locate(draws: np.ndarray, level: float | None) -> tuple[np.ndarray, list[Region]]:
-    if level is None:
-        return draws.mean(axis=0), []
-    regions = credible_regions(draws, level)
-    return np.array([region.centre for region in regions]), regions
-
-
-def _tell_neighbours_apart(points: np.ndarray) -> list[Group]:
-    """Colour each object like the one furthest from it, so that regions show whose they are."""
-    distances = np.linalg.norm(points[:, None] - points, axis=2)
-    nearest = np.full((len(points), len(PALETTE) - 1), np.inf)  # by colour, leaving out black
-    codes = np.empty(len(points), int)
-    for i in range(len(points)):
-        codes[i] = nearest[i].argmax()
-        nearest[:, codes[i]] = np.minimum(nearest[:, codes[i]], distances[i])
-    return [Group(None, np.flatnonzero(codes == c), PALETTE[c], "o") for c in np.unique(codes)]
-
-
-def _prepare_map(ax: Axes | None, plane: list[int], shown: np.ndarray) -> Axes:
-    width, height = np.ptp(shown, axis=0)
-    inches = float(np.clip(0.6 + 5.8 * height / width, 4, 6.5)) if width > 0 else 6.5
-    return prepare(ax, f"Dimension {plane[0] + 1}", f"Dimension {plane[1] + 1}", inches)
-
-
-def _frame(ax: Axes, shown: np.ndarray, headroom: float) -> None:
-    """Show everything on equal scales, with the share `headroom` of the height clear above."""
-    low, high = shown.min(axis=0), shown.max(axis=0)
-    width, height = size_in_points(ax)
-    span = max((high[1] - low[1]) / (1 - headroom), (high[0] - low[0]) * height / width)
-    ax.update_datalim([low, high + np.array([0, headroom * span])])
-    ax.margins(0.07, 0.04)
-    ax.set_aspect("equal", adjustable="datalim")
-
-
-def _draw_regions(
-    ax: Axes, regions: list[Region], colors: np.ndarray, level: float
-) -> list[tuple[Artist, str]]:
-    """Fainter the deeper they overlap. Returns the legend's entries."""
-    corners = np.array([[r.vertices.min(0), r.vertices.max(0)] for r in regions])
-    area = np.prod(np.ptp(corners, axis=(0, 1)))
-    depth = np.prod(np.ptp(corners, axis=1), axis=1).sum() / area if area > 0 else 0
-    few = len(regions) <= FEW
-    opacity = min(0.12, (0.15 if few else 0.08) / max(depth, 0.1))
-    shapes = PathCollection(
-        [region.outline for region in regions],
-        facecolors=colors * [1, 1, 1, opacity],
-        edgecolors=colors * [1, 1, 1, 0.65 if few else min(0.4, 4 / len(regions) ** 0.5)],
-        linewidths=0.7 if few else 0.4,
-        zorder=1,
-    )
-    ax.add_collection(shapes, autolim=False)
-    key = Patch(facecolor=to_rgba(GREY, 0.15), edgecolor=GREY, linewidth=0.5)
-    points = np.array([region.centre for region in regions])
-    owners = np.repeat(np.arange(len(regions)), [len(region.other_places) for region in regions])
-    places = np.vstack([region.other_places for region in regions])
-    others = draw_other_places(ax, points, colors, owners, places)
-    return [(key, f"{percent(level)} credible region"), *others]
+    return legible(ax)

@@ -5,8 +5,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from bmds.data.checks import whole_number
-from bmds.data.labels import find
+from bmds.data.labels import find, find_all
 from bmds.posterior.queries import tails
 from bmds.posterior.record import Posterior
 
@@ -33,20 +32,12 @@ def require(result: Any, kind: type, source: str) -> None:
 
 
 def require_fit(fit: Any) -> None:
-    require(fit, Posterior, "bayesian_mds")
+    require(fit, Posterior, "fit or bayesian_mds")
 
 
 def checked_level(level: Any) -> float:
     tails(level)
     return float(level)
-
-
-def axis_of(dim: Any, n_dims: int) -> int:
-    """The column that holds a dimension. Dimensions count from 1, as their names do."""
-    dim = whole_number("A dimension", dim, 1)
-    if dim > n_dims:
-        raise ValueError(f"There is no dimension {dim}: this fit has {n_dims}.")
-    return dim - 1
 
 
 def named_objects(choice: Any, labels: Sequence[str]) -> dict[int, str] | None:
@@ -55,6 +46,7 @@ def named_objects(choice: Any, labels: Sequence[str]) -> dict[int, str] | None:
         return dict(enumerate(labels)) if choice else {}
     if isinstance(choice, str):
         return None if choice == "auto" else {find(labels, choice): choice}
+    rows = find_all(labels, choice).tolist()
     if isinstance(choice, Mapping):
-        return {find(labels, key): str(text) for key, text in choice.items()}
-    return {i: labels[i] for i in (find(labels, key) for key in choice)}
+        return dict(zip(rows, map(str, choice.values()), strict=True))
+    return {i: labels[i] for i in rows}

@@ -1,124 +1,116 @@
-"""Credible regions in the plane: an ellipse where one serves, and else a density contour."""
+"""Draw credible regions: all of them where they can be followed, and else a few."""
 
 from typing import NamedTuple
 
 import numpy as np
-from contourpy import contour_generator
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.colors import to_rgba
+from matplotlib.patches import Patch
 from matplotlib.path import Path
-from scipy.ndimage import correlate1d
 
-from bmds.posterior.modes import SMALLEST_SHARE
+from bmds.data.labels import find_all
+from bmds.plot.canvas import GREY, Entries, percent
+from bmds.plot.groups import draw_other_places
+from bmds.plot.labels import spread_out
+from bmds.posterior.outlines import regions_of
+from bmds.posterior.record import Posterior
+from bmds.posterior.regions import Region, signed_area
 
-REACH = 5.0  # of the density grid, in SDs from the mean
-COARSE, FINE = 61, 121  # grid points on each axis, to screen a cloud and to trace it
-FEWEST_FOR_CONTOUR = 100  # draws
-WORTH_A_CONTOUR = 0.85  # its area, over that of the ellipse holding as many draws
-# Scott's bandwidth blurs thin arcs and tight clusters, so these multiples of it are tried, across
-# and along the cloud. A narrower one makes a more ragged outline, and must save area to pay.
-NARROWINGS = ((1, 1), (0.5, 1), (1, 0.5), (1, 0.25), (0.5, 0.5))
-RAGGEDNESS = 0.08  # each halving must save about 5%
-CIRCLE = Path.unit_regular_polygon(72)
-BLOCK = 2**17  # positions handled at once
+MOST_TRIED = 150  # objects whose regions are considered, spread over the map
+TANGLED = 4.0  # other regions that the typical one meets, beyond which not all are drawn
+MOST_SHOWN = 12  # of a tangle
 
 
-class Region(NamedTuple):
-    outline: Path
-    centre: np.ndarray  # the mean, or the likeliest place if the region leaves the mean out
-    other_places: np.ndarray  # (count, 2): the peaks of its other large parts
+class Shown(NamedTuple):
+    objects: np.ndarray
+    regions: list[Region]
+    caption: str
 
     @property
     def vertices(self) -> np.ndarray:
-        return np.asarray(self.outline.vertices)
+        return np.vstack([np.empty((0, 2)), *(r for region in self.regions for r in region.rings)])
 
 
-class Density(NamedTuple):
-    """A kernel estimate for each of several clouds, and its contour at the credible level."""
-
-    on_grid: np.ndarray  # (n, x, y)
-    at_draws: np.ndarray  # (n, draws), each from the other draws alone
-    floor: np.ndarray  # (n,) the contour's height
-    area: np.ndarray  # (n,) inside the contour; infinite if it leaves the grid
-
-
-def credible_regions(draws: np.ndarray, level: float) -> list[Region]:
-    """For each object in (draws, n, 2), a region that holds the share `level` of its draws."""
-    step = max(1, BLOCK // max(len(draws), 1000))
-    blocks = (draws[:, at : at + step].transpose(1, 2, 0) for at in range(0, draws.shape[1], step))
-    return [region for block in blocks for region in _regions(block.copy(), level)]
-
-
-def _regions(clouds: np.ndarray, level: float) -> list[Region]:
-    """`clouds` is (n, 2, draws). Shapes are found where each cloud is round with unit SD."""
-    n_draws = clouds.shape[2]
-    means = clouds.mean(axis=2)
-    centred = clouds - means[:, :, None]
-    variances, axes = np.linalg.eigh(centred @ centred.swapaxes(1, 2) / n_draws)
-    # A pinned coordinate has no spread, and its ellipse closes to a line or a point.
-    spread = variances > 1e-12 * variances[:, 1:]
-    sds = np.sqrt(np.where(spread, variances, 0))
-    standard = axes.swapaxes(1, 2) @ centred / np.where(spread, sds, np.inf)[:, :, None]
-    radii = np.sqrt(np.quantile(np.sum(standard**2, axis=1), level, axis=1))
-
-    misleads = _density(standard, level, COARSE).area < WORTH_A_CONTOUR * np.pi * radii**2
-    misleads &= spread.all(axis=1) & (n_draws >= FEWEST_FOR_CONTOUR)
-
-    regions = []
-    for i, mean in enumerate(means):
-        shape, places = Path(radii[i] * CIRCLE.vertices, CIRCLE.codes), np.zeros((1, 2))
-        if misleads[i]:
-            shape, places = _trace(standard[i], level)
-        to_map = (axes[i] * sds[i]).T
-        outline = Path(mean + shape.vertices @ to_map, shape.codes)
-        places = mean + places @ to_map
-        regions.append(Region(outline, places[0], places[1:]))
-    return regions
+def choose_regions(
+    fit: Posterior, points: np.ndarray, plane: list[int], level: float | None, choice: object
+) -> Shown:
+    """Read `regions=` for the first objects of the fit, whose markers are the `points`."""
+    if level is None or choice is False or choice is None:
+        return Shown(np.empty(0, int), [], "")
+    automatic = isinstance(choice, str) and choice == "auto"
+    if automatic:
+        objects = np.array(spread_out(points, MOST_TRIED))
+    elif choice is True:
+        objects = np.arange(len(points))
+    else:
+        keys = np.asarray(choice, object).ravel()
+        objects = find_all(fit.model.observations.labels, keys)
+    regions = regions_of(fit, objects, plane, level)
+    caption = f"{percent(level)} credible region"
+    if automatic:
+        meets = _meetings(regions)
+        if np.median(meets.sum(axis=1)) > TANGLED or len(objects) < len(points):
+            apart: list[int] = []
+            # The typical come first: the outermost or the smallest would give a false impression.
+            sizes = np.log(
+                [abs(sum(map(signed_area, region.rings))) + 1e-300 for region in regions]
+            )
+            for at in np.argsort(np.abs(sizes - np.median(sizes)), kind="stable"):
+                if len(apart) < MOST_SHOWN and not meets[at, apart].any():
+                    apart.append(at)
+            objects, regions = objects[apart], [regions[at] for at in apart]
+            caption += f" ({len(objects)} of {len(points):,} shown)"
+    return Shown(objects, regions, caption)
 
 
-def _trace(cloud: np.ndarray, level: float) -> tuple[Path, np.ndarray]:
-    """The contour of one standardised cloud, and the places to mark."""
-    tried = {n: _density(cloud[None], level, FINE, n) for n in NARROWINGS}
-    best = min(tried, key=lambda n: tried[n].area[0] * np.prod(n) ** -RAGGEDNESS)
-    on_grid, at_draws, floor, _ = (part[0] for part in tried[best])
-    grid = np.linspace(-REACH, REACH, FINE)
-    tracer = contour_generator(grid, grid, on_grid.T, fill_type="ChunkCombinedCode")
-    vertices, codes = tracer.filled(floor, np.inf)[:2]
-    shape = Path(np.asarray(vertices[0]), np.asarray(codes[0]))
-    peaks = _peaks(shape, cloud.T, at_draws)
-    mean_serves = len(peaks) == 1 and on_grid[FINE // 2, FINE // 2] >= floor
-    return shape, np.zeros((1, 2)) if mean_serves else peaks
+def _meetings(regions: list[Region]) -> np.ndarray:
+    """Whether each two regions overlap."""
+    paths = [_path(region) for region in regions]
+    corners = np.array([[np.min(p.vertices, axis=0), np.max(p.vertices, axis=0)] for p in paths])
+    near = np.all(corners[:, None, 0] < corners[:, 1], axis=2)
+    meets = np.triu(near & near.T, 1)
+    for i, j in np.argwhere(meets):
+        meets[i, j] = paths[i].intersects_path(paths[j])
+    return meets | meets.T
 
 
-def _density(
-    standard: np.ndarray, level: float, size: int, narrowing: tuple[float, float] = (1, 1)
-) -> Density:
-    n, _, n_draws = standard.shape
-    spacing = 2 * REACH / (size - 1)
-    place = ((standard + REACH) / spacing).clip(0, size - 1.001)
-    below = place.astype(int)
-    dx, dy = (place - below).swapaxes(0, 1)
-    cell = (np.arange(n)[:, None] * size + below[:, 0]) * size + below[:, 1]
-    corners = np.stack([cell, cell + 1, cell + size, cell + size + 1])
-    shares = np.stack([(1 - dx) * (1 - dy), (1 - dx) * dy, dx * (1 - dy), dx * dy])
-    shares *= np.abs(standard).max(axis=1) < REACH
-    counts = np.bincount(corners.ravel(), shares.ravel(), n * size**2).reshape(n, size, size)
-
-    on_grid, own = counts, np.ones_like(dx)
-    for axis, offset, factor in zip((1, 2), (dx, dy), narrowing, strict=True):
-        width = factor * n_draws ** (-1 / 6) / spacing
-        reach = int(4 * width) + 1
-        kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
-        on_grid = correlate1d(on_grid, kernel, axis, mode="constant")
-        own *= 1 - 2 * offset * (1 - offset) * (1 - kernel[reach + 1])
-    at_draws = np.sum(on_grid.ravel()[corners] * shares, axis=0) - own
-    floor = np.quantile(at_draws, 1 - level, axis=1)
-    area = np.sum(on_grid >= floor[:, None, None], axis=(1, 2)) * spacing**2
-    return Density(on_grid, at_draws, floor, np.where(floor > 1e-6, area, np.inf))
+def _path(region: Region) -> Path:
+    return Path.make_compound_path(*(Path(ring, closed=True) for ring in region.rings))
 
 
-def _peaks(shape: Path, draws: np.ndarray, density: np.ndarray) -> np.ndarray:
-    """The densest draw in each separate part, from the part with most draws down."""
-    parts = [Path(ring).contains_points(draws) for ring in shape.to_polygons()]
-    largest, *rest = sorted(parts, key=np.sum, reverse=True)
-    # A hole has an outline too, but its draws lie within the part around it.
-    rest = [part for part in rest if np.mean(part & ~largest) >= SMALLEST_SHARE]
-    return draws[[np.argmax(density * part) for part in [largest, *rest]]]
+def _spokes(marker: np.ndarray, region: Region) -> np.ndarray:
+    """Four lines from a marker to the nearest ring, along that ring's long and short axes."""
+    ring = min(region.rings, key=lambda ring: np.linalg.norm(ring.mean(axis=0) - marker))
+    axes = np.linalg.eigh(np.cov(ring.T))[1]
+    bearings = (ring - marker) / np.linalg.norm(ring - marker, axis=1, keepdims=True).clip(1e-300)
+    ends = ring[np.argmax(bearings @ np.hstack([axes, -axes]), axis=0)]
+    return np.stack([np.broadcast_to(marker, ends.shape), ends], axis=1)
+
+
+def draw_regions(ax: Axes, shown: Shown, points: np.ndarray, colors: np.ndarray) -> Entries:
+    """Returns the legend's entries. `points` and `colors` are those of all objects."""
+    if not shown.regions:
+        return []
+    faintness = min(1.0, 6 / len(shown.regions) ** 0.5)
+    shapes = PathCollection(
+        [_path(region) for region in shown.regions],
+        facecolors=colors[shown.objects] * [1, 1, 1, 0.1 * faintness**2],
+        edgecolors=colors[shown.objects] * [1, 1, 1, 0.6 * faintness],
+        linewidths=0.7 * faintness,
+        zorder=1,
+    )
+    ax.add_collection(shapes, autolim=False)
+    if len(shown.objects) < len(points):  # show whose they are
+        spokes = [_spokes(points[i], r) for i, r in zip(shown.objects, shown.regions, strict=True)]
+        shades = colors[shown.objects].repeat(4, axis=0) * [1, 1, 1, 0.45]
+        ax.add_collection(LineCollection(list(np.vstack(spokes)), colors=shades, lw=0.5, zorder=1))
+    owners, places = [], []
+    for i, region in zip(shown.objects, shown.regions, strict=True):
+        own = np.linalg.norm(region.places - points[i], axis=1).argmin()
+        others = np.delete(region.places, own, axis=0)
+        owners += [i] * len(others)
+        places += list(others)
+    key = Patch(facecolor=to_rgba(GREY, 0.15), edgecolor=GREY, linewidth=0.5)
+    ties = draw_other_places(ax, points, colors, np.array(owners), np.array(places))
+    return [(key, shown.caption), *ties]

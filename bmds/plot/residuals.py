@@ -7,7 +7,6 @@ from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.ticker import NullLocator
 from scipy.special import ndtr
 
-from bmds.data.observations import Observations
 from bmds.plot.canvas import (
     BLUE,
     INK,
@@ -20,15 +19,12 @@ from bmds.plot.canvas import (
     prepare,
 )
 from bmds.plot.options import require_fit
-from bmds.posterior.queries import blocks, distance_draws, tails
+from bmds.posterior.queries import mean_distances, tails
 from bmds.posterior.record import Posterior
 
 MOST_DOTS = 6000  # more pairs than this are counted in cells
 CELLS = (180, 120)
 SHADES = LinearSegmentedColormap.from_list("pairs", ["#8CC4E4", BLUE, "#001C30"])
-# Distances are averaged over enough evenly spaced draws to give both of these counts.
-ENOUGH_IN_ALL = 2**22
-ENOUGH_PER_OBJECT = 4000
 
 
 def shepard(fit: Posterior, ax: Axes | None = None, *, level: float = 0.95) -> Axes:
@@ -40,7 +36,10 @@ def shepard(fit: Posterior, ax: Axes | None = None, *, level: float = 0.95) -> A
     require_fit(fit)
     quantiles = tails(level)
     observations = fit.model.observations
-    fitted, observed = mean_distances(fit.draws, observations), observations.values
+    fitted, observed = (
+        mean_distances(fit.draws, observations.first, observations.second),
+        observations.values,
+    )
     right, top = 1.03 * fitted.max(), 1.03 * max(observed.max(), fitted.max())
     distances = np.linspace(0, right, 100)
     band = predictive_quantiles(distances, fit.tau_draws**-0.5, fit.model.noise, quantiles)
@@ -61,18 +60,6 @@ def shepard(fit: Posterior, ax: Axes | None = None, *, level: float = 0.95) -> A
     ax.set(xlim=(0, right), ylim=(0, np.clip(band.max(), top, 1.2 * top)))
     add_headroom(ax, add_legend(ax, entries))
     return ax
-
-
-def mean_distances(draws: np.ndarray, pairs: Observations) -> np.ndarray:
-    wanted = max(ENOUGH_IN_ALL, ENOUGH_PER_OBJECT * pairs.n_objects)
-    count = min(len(draws), -(-wanted // pairs.n_pairs))
-    maps = draws[np.arange(count) * len(draws) // count]
-    return np.concatenate(
-        [
-            distance_draws(maps, pairs.first[at], pairs.second[at]).mean(axis=0)
-            for at in blocks(pairs.n_pairs, count)
-        ]
-    )
 
 
 def predictive_quantiles(

@@ -6,12 +6,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bmds.data.checks import positive_number, whole_number
+from bmds.data.labels import find_all
+from bmds.errors import InputError, Term
 from bmds.posterior.record import Posterior
 
 if TYPE_CHECKING:
     import pandas as pd
 
 BLOCK = 2**18  # values handled at once, so that no query copies all the draws
+# Mean distances are taken over enough evenly spaced draws to give both of these counts.
+ENOUGH_IN_ALL = 2**22
+ENOUGH_PER_OBJECT = 1000
 
 
 def blocks(count: int, values_each: int) -> Iterator[slice]:
@@ -22,12 +27,25 @@ def blocks(count: int, values_each: int) -> Iterator[slice]:
 def tails(level: float) -> list[float]:
     """The two quantiles that bound a central interval."""
     if positive_number("level", level) >= 1:
-        raise ValueError(f"level must lie between 0 and 1, such as 0.95, not {level}.")
+        raise InputError(Term("level"), f" must lie between 0 and 1, such as 0.95, not {level}.")
     return [(1 - level) / 2, (1 + level) / 2]
 
 
 def dimension_names(n_dims: int) -> list[str]:
     return [f"D{axis + 1}" for axis in range(n_dims)]
+
+
+def axis_of(dim: object, n_dims: int) -> int:
+    """The column that holds a dimension. Dimensions count from 1, as their names do."""
+    number = whole_number("A dimension", dim, 1)
+    if number > n_dims:
+        raise InputError(f"There is no dimension {number}: this fit has {n_dims}.")
+    return number - 1
+
+
+def thinned(draws: np.ndarray, most: int) -> np.ndarray:
+    """At most this many draws, evenly spaced."""
+    return draws if most >= len(draws) else draws[np.arange(most) * len(draws) // most]
 
 
 def distance_draws(draws: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -39,12 +57,23 @@ def distance_draws(draws: np.ndarray, first: np.ndarray, second: np.ndarray) -> 
     return distances
 
 
+def mean_distances(draws: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    wanted = max(ENOUGH_IN_ALL, ENOUGH_PER_OBJECT * draws.shape[1])
+    maps = thinned(draws, -(-wanted // len(first)))
+    return np.concatenate(
+        [
+            distance_draws(maps, first[at], second[at]).mean(axis=0)
+            for at in blocks(len(first), len(maps))
+        ]
+    )
+
+
 def indices(fit: Posterior, *groups: object) -> tuple[np.ndarray, ...]:
     """Objects or lists of them, as arrays of one shape."""
     found = []
     for group in groups:
         keys = np.asarray(group, dtype=object)
-        found.append(np.array([fit.index(key) for key in keys.flat], int).reshape(keys.shape))
+        found.append(find_all(fit.model.observations.labels, keys.flat).reshape(keys.shape))
     try:
         return np.broadcast_arrays(*found)
     except ValueError:
@@ -79,6 +108,12 @@ def describe(values: np.ndarray, level: float) -> dict[str, np.ndarray]:
     return dict(zip(["mean", "sd", "lower", "upper"], figures, strict=True))
 
 
+def estimates(name: str, values: np.ndarray, level: float) -> dict[str, np.ndarray]:
+    """Three columns for a table, from draws (count, rows): the mean and its interval."""
+    figures = describe(values, level)
+    return {name: figures["mean"]} | {f"{name}_{end}": figures[end] for end in ("lower", "upper")}
+
+
 def position_table(draws: np.ndarray, labels: Sequence[str], level: float) -> "pd.DataFrame":
     columns = {}
     for axis, name in enumerate(dimension_names(draws.shape[2])):
@@ -105,10 +140,8 @@ def rank_table(fit: Posterior, dim: int, level: float) -> "pd.DataFrame":
 
     draws, labels = fit.draws, fit.labels
     n_draws, n, n_dims = draws.shape
-    if whole_number("dim", dim, 1) > n_dims:
-        raise ValueError(f"dim must be from 1 to {n_dims}, the map's dimensions, not {dim}.")
     low, high = tails(level)
-    along = draws[:, :, int(dim) - 1]
+    along = draws[:, :, axis_of(dim, n_dims)]
     ranks = np.empty((n, n_draws), np.float32)  # not integers: pinned objects can tie
     for at in blocks(n_draws, n):
         ranks[:, at] = rankdata(along[at], axis=1).T

@@ -5,31 +5,48 @@ from typing import Any
 
 import numpy as np
 
-from bmds.data.labels import find, quoted
+from bmds.data.labels import find, find_all, match, quoted
+from bmds.errors import InputError, Term
 from bmds.posterior.alignment import best_turns
+from bmds.posterior.record import Posterior
+from bmds.posterior.variables import as_variable, known_values, regress
 
 Motion = tuple[np.ndarray, np.ndarray]  # x moves to x @ turn + shift
 
 NEGLIGIBLE = 1e-9  # of the map's size
 
 
-def pointing(positions: np.ndarray, right: int | None, up: int | None, rotate: bool) -> Motion:
-    """The motion about the map's centre that sends one object right and another up."""
+def _direction(fit: Posterior, pointer: object, name: str) -> np.ndarray | None:
+    """From the centre towards an object, or the way that a covariate rises."""
+    if pointer is None:
+        return None
+    centred = fit.positions - fit.positions.mean(axis=0)
+    if not isinstance(pointer, Mapping) and np.asarray(pointer, object).ndim == 0:
+        return centred[find(fit.model.observations.labels, pointer)]
+    known, y = known_values(as_variable(pointer, fit.labels, name), name, fit.model.n_dims)
+    (slope,), _, _ = regress(centred[None, known], y)
+    return slope * centred.var() / y.std()  # on the map's scale
+
+
+def pointing(fit: Posterior, right: object, up: object, rotate: bool) -> Motion:
+    """The motion about the map's centre that sends one direction right and another up."""
+    positions = fit.positions
     n_dims = positions.shape[1]
-    named = {axis: index for axis, index in enumerate([right, up]) if index is not None}
+    ways = _direction(fit, right, "right"), _direction(fit, up, "up")
+    named = {axis: way for axis, way in enumerate(ways) if way is not None}
     if not named:
         raise ValueError("Name an object to point right, one to point up, or both.")
     if up is not None and n_dims == 1:
-        raise ValueError("A map in one dimension has no up. Use right.")
-    if rotate and right == up:
+        raise InputError("A map in one dimension has no up. Use ", Term("right"), ".")
+    if rotate and len(named) == 2 and np.array_equal(named[0], named[1]):
         raise ValueError("One object cannot point both right and up.")
     centre = positions.mean(axis=0)
     centred, turn = positions - centre, np.eye(n_dims)
     free = np.ones(n_dims, bool)  # the axes that may still move
-    for axis, index in named.items():
+    for axis, way in named.items():
         if not rotate:
             free = np.arange(n_dims) == axis
-        direction = centred[index] @ turn * free
+        direction = way @ turn * free
         if np.linalg.norm(direction) <= NEGLIGIBLE * centred.std():
             raise ValueError(
                 f"The object to point {['right', 'up'][axis]} gives no direction: it lies at the "
@@ -75,7 +92,7 @@ def _target_rows(target: Any, labels: Sequence[str], n_dims: int) -> np.ndarray:
     import pandas as pd
 
     if isinstance(target, Mapping):
-        names = [labels[find(labels, key)] for key in target]
+        names = [labels[i] for i in find_all(labels, target)]
         target = pd.DataFrame(list(target.values()), index=names)
     elif hasattr(target, "positions") and hasattr(target, "labels"):
         target = pd.DataFrame(target.positions, index=target.labels)
@@ -89,8 +106,8 @@ def _target_rows(target: Any, labels: Sequence[str], n_dims: int) -> np.ndarray:
         raise ValueError(f"target repeats the labels {quoted(list(names[names.duplicated()]))}.")
     # Row numbers start at 0 and default labels at 1, so one must never pass for the other.
     numbered = table.index.dtype.kind == "i" and 0 in table.index
-    if not numbered or (hasattr(target, "iloc") and names.isin(labels).all()):
-        table = table.set_axis(names).reindex(labels)
+    if not numbered or (hasattr(target, "iloc") and np.all(match(names, labels) >= 0)):
+        table = table.reset_index(drop=True).reindex(match(labels, names))
     elif not table.index.equals(pd.RangeIndex(len(labels))):
         raise ValueError(
             f"A target without labels needs a row for each of the {len(labels):,} objects, in "

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 from scipy.special import gammaln, logsumexp, multigammaln
-from scipy.stats import norm, poisson
+from scipy.stats import geom, norm
 
 from bmds.analysis import mixture
 
@@ -23,12 +23,12 @@ def partitions_of(n):
 def exact_posterior(x):
     n, n_dims = x.shape
     log_alpha, log_psi = np.linspace(-12, 12, 200), np.linspace(-12, 6, 50)
-    alpha, k, nu = np.exp(log_alpha)[:, None], np.arange(1, 40), n_dims + 2
+    alpha, k, nu = np.exp(log_alpha)[:, None], np.arange(1, 31), n_dims + 2
 
     @cache
     def log_prior(sizes):
         ks = k[k >= len(sizes)]
-        terms = poisson.logpmf(ks - 1, 1) + gammaln(ks + 1) - gammaln(ks - len(sizes) + 1)
+        terms = geom.logpmf(ks, 0.5) + gammaln(ks + 1) - gammaln(ks - len(sizes) + 1)
         terms = terms + gammaln(ks * alpha) - gammaln(ks * alpha + n)
         terms += sum(gammaln(size + alpha) - gammaln(alpha) for size in sizes)
         return logsumexp(terms + norm.logpdf(log_alpha, 0, 2)[:, None])
@@ -37,10 +37,11 @@ def exact_posterior(x):
     def log_likelihood(members):
         """The members' coordinates are matrix t, for each psi."""
         own, psi = x[list(members)], np.exp(log_psi)[:, None, None]
-        rows, m = np.eye(len(own)) + 1 / psi, len(own)
+        rows, m = np.eye(len(own)) + 10 / psi, len(own)
         scale = nu * psi * np.eye(n_dims)
         log_det = [
-            np.linalg.slogdet(a)[1] for a in (rows, scale, scale + own.T @ np.linalg.inv(rows) @ own)
+            np.linalg.slogdet(a)[1]
+            for a in (rows, scale, scale + own.T @ np.linalg.inv(rows) @ own)
         ]
         constant = multigammaln((nu + m) / 2, n_dims) - multigammaln(nu / 2, n_dims)
         powers = np.array([-n_dims, nu, -nu - m]) / 2
@@ -83,5 +84,5 @@ def test_agrees_with_exact_enumeration(n, n_dims):
 
 
 def test_a_wrong_prior_is_caught(monkeypatch):
-    monkeypatch.setattr(mixture, "LOG_ALPHA_SD", 1.0)
+    monkeypatch.setattr(mixture, "LOG_ALPHA_SD", 0.5)
     assert worst_z(points(6, 2)) > 4

@@ -2,6 +2,7 @@ import io
 import pickle
 import subprocess
 import sys
+import warnings
 from dataclasses import replace
 from itertools import combinations
 
@@ -13,6 +14,7 @@ from matplotlib.figure import Figure
 
 import bmds
 from bmds import plot
+from bmds.errors import InputWarning
 from bmds.plot.intervals import credible_intervals
 
 pytestmark = pytest.mark.filterwarnings("ignore::bmds.ConvergenceWarning")
@@ -30,11 +32,11 @@ def markers(ax):
     return {tuple(xy): tuple(c.get_facecolor()[0][:3]) for c in layers for xy in c.get_offsets()}
 
 
-def test_the_map_shows_the_means_on_equal_scales(cities):
+def test_the_map_shows_the_configuration_on_equal_scales(cities):
     ax = plot.map(cities, level=None)
-    assert set(markers(ax)) == set(map(tuple, cities.positions))
+    assert set(markers(ax)) == set(map(tuple, cities.configuration))
     assert {text.get_text(): text.xy for text in names(ax)} == dict(
-        zip(cities.labels, map(tuple, cities.positions), strict=True)
+        zip(cities.labels, map(tuple, cities.configuration), strict=True)
     )
     across, up = np.diff(ax.transData.transform([[0, 0], [1, 1]]), axis=0)[0]
     assert across == pytest.approx(up, rel=0.01)
@@ -64,7 +66,7 @@ def test_groups_match_by_label_and_parties_keep_their_colours(senate):
     forms = [list(parties), parties[::-1], parties.to_dict(), parties.astype("category")]
     first, *others = (markers(plot.map(senate, groups=form, level=None)) for form in forms)
     assert all(other == first for other in others)
-    strongest = [np.argmax(first[tuple(xy)]) for xy in senate.positions]
+    strongest = [np.argmax(first[tuple(xy)]) for xy in senate.configuration]
     assert strongest == [{"R": 0, "Indep": 1, "D": 2}[party] for party in parties]
 
 
@@ -84,7 +86,7 @@ def test_three_dimensions_and_one(cities):
     D = bmds.datasets.eurodist()
     solid, line = (bmds.bayesian_mds(D, k, method="slice", threads=1) for k in (3, 1))
     ax = plot.map(solid, dims=(3, 1), level=None)
-    assert set(markers(ax)) == set(map(tuple, solid.positions[:, [2, 0]]))
+    assert set(markers(ax)) == set(map(tuple, solid.configuration[:, [2, 0]]))
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("Dimension 3", "Dimension 1")
     assert {tick.get_text() for tick in plot.map(line).get_yticklabels()} == set(D.index)
 
@@ -95,10 +97,81 @@ def test_regions_stop_at_sign_bounds(cities):
     draws = cities.draws.copy()
     draws[:, 0, 1] = np.abs(draws[:, 0, 1] - draws[:, 0, 1].mean())
     ax = plot.map(
-        replace(cities, draws=draws, model=replace(cities.model, lower=lower, upper=upper))
+        replace(cities, draws=draws, model=replace(cities.model, lower=lower, upper=upper)),
+        regions=True,
     )
     (regions,) = (layer for layer in ax.collections if len(layer.get_paths()) == 21)
     assert regions.get_paths()[0].vertices[:, 1].min() == 0
+
+
+def regions_drawn(ax):
+    return next((c.get_paths() for c in ax.collections if c.get_zorder() == 1), [])
+
+
+def test_a_tangle_of_regions_is_thinned_and_says_so(cities):
+    noise = np.random.default_rng(0).normal(0, 400, cities.draws.shape)
+    loose = replace(cities, draws=cities.positions + noise)
+    ax = plot.map(loose)
+    paths = regions_drawn(ax)
+    assert f"({len(paths)} of 21 shown)" in ax.get_legend().texts[0].get_text()
+    assert not any(a.intersects_path(b) for a, b in combinations(paths, 2))
+    for choice, count in [(True, 21), (["Rome", "Paris"], 2), ("Rome", 1), (False, 0)]:
+        assert len(regions_drawn(plot.map(loose, regions=choice))) == count
+    assert len(regions_drawn(plot.map(replace(loose, draws=cities.positions + noise / 20)))) == 21
+
+
+def test_objects_without_groups_share_a_colour(cities):
+    assert len(set(markers(plot.map(cities)).values())) == 1
+
+
+@pytest.mark.parametrize("option", ["groups", "values"])
+@pytest.mark.parametrize("draw", [plot.map, plot.ranks])
+def test_a_numeric_variable_gets_a_colour_bar(cities, draw, option):
+    values = pd.Series([np.nan, *np.linspace(2, 7, 20)], cities.labels, name="$pH$")
+    ax = draw(cities, **{option: values})
+    (bar,) = ax.child_axes
+    assert (bar.get_ylabel(), bar.get_ylim()) == ("$pH$", (2, 7))
+    assert len(np.unique(ax.collections[0].get_facecolor(), axis=0)) == 20
+    assert ax.get_legend().texts[0].get_text() == "No value"
+
+
+def test_a_few_whole_numbers_are_groups(cities):
+    ax = plot.map(cities, groups=[np.nan, *[100, 200] * 10], level=None)
+    assert [text.get_text() for text in ax.get_legend().texts] == ["100", "200", "No group"]
+
+
+def test_outlines_surround_their_groups(senate):
+    parties = bmds.datasets.senate109_parties()
+    ax, table = plot.map(senate, groups=parties, outlines=True), senate.outlines(parties)
+    for patch, (party, ring) in zip(ax.patches, table.groupby("group"), strict=True):
+        assert patch.get_xy() == pytest.approx(ring[["x", "y"]].to_numpy())
+        assert patch.get_path().contains_points(senate.configuration[parties == party]).all()
+
+
+def test_arrows_point_where_the_covariates_rise(cities):
+    x, y = cities.positions.T
+    ax = plot.map(cities, arrows=cities.arrows({"east": x, "south": -y}))
+    tips = {t.get_text(): np.subtract(t.xy, cities.configuration.mean(axis=0)) for t in names(ax)}
+    assert tips["east"] / tips["east"][0] == pytest.approx([1, 0], abs=1e-9)
+    assert tips["south"] / tips["east"][0] == pytest.approx([0, -1], abs=1e-9)
+    boxes = [text.get_window_extent() for text in names(ax)]
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+
+
+@pytest.mark.parametrize("draw", [plot.map, plot.ranks])
+@pytest.mark.parametrize(("letter", "notes"), [("\U0001d49c", 0), ("\U00011f04", 1)])
+def test_other_scripts_get_a_font_or_one_note(cities, draw, letter, notes):
+    """Matplotlib's own STIX fonts have the first letter. No common font has the second."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        ax = draw(cities, labels={label: letter + label for label in cities.labels})
+        ax.figure.savefig(io.BytesIO())
+    assert [warning.category for warning in caught] == [InputWarning] * notes
+
+
+def test_a_notebook_shows_the_map_and_opens_no_window(cities):
+    assert '<img src="data:image/png;base64,iVBOR' in cities._repr_html_()
+    assert not mpl.pyplot.get_fignums()
 
 
 def test_ranked_rows_agree_with_the_summary(cities):
@@ -133,7 +206,7 @@ def test_unfolding_colours_the_respondents_that_were_kept(n_dims):
     assert [text.get_text() for text in names(ax)] == result.stimulus_labels
     assert [text.get_text() for text in ax.get_legend().texts][:3] == ["a", "b", "Stimuli"]
     if n_dims == 2:
-        assert markers(ax)[tuple(result.ideal_points[0])] == (1, 0, 0)
+        assert markers(ax)[tuple(result.fit.configuration[6])] == (1, 0, 0)
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -164,8 +237,13 @@ def test_plots_use_the_axes_given_and_leave_settings_alone(cities, draw):
         ({"labels": ["Pariss"]}, "Did you mean 'Paris'"),
         ({"groups": ["a", "b"]}, "2 values for 21"),
         ({"groups": {"Paris": "a"}}, "no entry for 'Athens'"),
-        ({"groups": "party"}, "list, Series or dict"),
+        ({"groups": "party"}, "one value for each object"),
         ({"groups": ["a"] * 21, "colors": {"b": "red"}}, "none of the groups"),
+        ({"groups": ["a"] * 21, "values": range(21)}, "not both"),
+        ({"values": ["a"] * 21}, "'Athens' has 'a'"),
+        ({"outlines": True}, "given as groups"),
+        ({"arrows": [1, 2]}, "takes the table"),
+        ({"regions": ["Pariss"]}, "Did you mean 'Paris'"),
         ({"ax": "left"}, "matplotlib Axes"),
     ],
 )
@@ -175,7 +253,9 @@ def test_bad_options_are_refused_before_a_figure_opens(cities, options, message)
     assert not mpl.pyplot.get_fignums()
 
 
-@pytest.mark.parametrize("draw", [*FIT_PLOTS, plot.unfolding, plot.dimensions])
+@pytest.mark.parametrize(
+    "draw", [*FIT_PLOTS, plot.unfolding, plot.dimensions, plot.changes, plot.raters]
+)
 def test_the_wrong_kind_of_result_is_refused(draw):
     with pytest.raises(TypeError, match="not ndarray"):
         draw(np.eye(3))

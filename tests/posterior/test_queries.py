@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from bmds.data.labels import unique_labels
 from bmds.posterior import queries
 
 
@@ -76,10 +77,10 @@ def test_objects_pinned_alike_share_their_ranks(fit_of_kind):
     [
         (lambda fit: fit.summary(95), "between 0 and 1"),
         (lambda fit: fit.ranks(level=0), "level"),
-        (lambda fit: fit.ranks(0), "dim must be at least 1"),
-        (lambda fit: fit.ranks(3), "from 1 to 2"),
+        (lambda fit: fit.ranks(0), "dimension must be at least 1"),
+        (lambda fit: fit.ranks(3), "no dimension 3"),
         (lambda fit: fit.distances("a", "B"), "Did you mean 'A'"),
-        (lambda fit: fit.distances(np.array([0, -1]), 1), "at least 0"),
+        (lambda fit: fit.distances(np.array([0, -1]), 1), "out of range"),
         (lambda fit: fit.distances(8, 1), "out of range"),
         (lambda fit: fit.distances([0, 1], [2, 3, 4]), "equally long, not 2 and 3"),
     ],
@@ -87,3 +88,13 @@ def test_objects_pinned_alike_share_their_ranks(fit_of_kind):
 def test_bad_questions(plain_fit, ask, message):
     with pytest.raises(ValueError, match=message):
         ask(plain_fit)
+
+
+def test_a_number_that_is_a_label_means_that_label(plain_fit):
+    labels = unique_labels([18, 15, 2, 0, 7, 1, 3, 5])
+    data = replace(plain_fit.model.observations, labels=labels)
+    fit = replace(plain_fit, model=replace(plain_fit.model, observations=data))
+    assert list(fit.distance_summary([18, 1], [15, 0]).index) == [("18", "15"), ("1", "0")]
+    assert np.array_equal(fit.distances(1, 0), plain_fit.distances("F", "D"))
+    assert fit.probability_closer(0, 1, 3) == plain_fit.probability_closer("D", "F", "G")
+    assert np.array_equal(fit.oriented(right=0).draws, plain_fit.oriented(right="D").draws)
