@@ -87,9 +87,14 @@ class Fit(Posterior, Fields):
         """The markers of a plot: one map (n, n_dims) whose distances match `distance_mean`."""
         return configuration(self)
 
-    def regions(self, level: float = 0.95, dims: Sequence[int] = (1, 2)) -> "pd.DataFrame":
-        """Each object's credible region, as closed rings: object, piece, x, y. Fill even-odd."""
-        return region_table(self, level, dims)
+    def regions(
+        self, level: float = 0.95, dims: Sequence[int] = (1, 2), objects: object = True
+    ) -> "pd.DataFrame":
+        """Credible regions, as closed rings: object, piece, x, y. Fill them even-odd.
+
+        `objects` is True for all, a list, or "auto" for those that `bmds.plot.map` would draw.
+        """
+        return region_table(self, self.configuration, level, dims, objects)
 
     def outlines(self, groups: object, dims: Sequence[int] = (1, 2)) -> "pd.DataFrame":
         """A closed ring around the markers of each group: group, x, y."""

@@ -10,6 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.transforms import IdentityTransform
 
 from bmds.plot.canvas import INK, PLAIN_TEXT
+from bmds.posterior.outlines import spread_out
 
 CROWD = 60  # with more objects than this, only some are named
 NAMED_IN_A_CROWD = 24
@@ -43,18 +44,6 @@ def add_names(
     names = dict(enumerate(labels)) if named is None else named
     obstacles = points if obstacles is None else obstacles
     Labels(ax, points, names, obstacles, most_cost, **style)
-
-
-def spread_out(points: np.ndarray, count: int) -> list[int]:
-    """The objects at the edges, then again and again the one furthest from those chosen."""
-    chosen = list(dict.fromkeys([*points.argmin(axis=0), *points.argmax(axis=0)]))
-    nearest = np.linalg.norm(points[:, None] - points[chosen], axis=2).min(axis=1)
-    nearest[chosen] = -1
-    while len(chosen) < min(count, len(points)):
-        chosen.append(nearest.argmax())
-        nearest = np.minimum(nearest, np.linalg.norm(points - points[chosen[-1]], axis=1))
-        nearest[chosen[-1]] = -1
-    return [int(i) for i in chosen]
 
 
 class Labels(Artist):

@@ -22,9 +22,9 @@ from bmds.plot.groups import (
 from bmds.plot.intervals import ranks, unfolded_line
 from bmds.plot.labels import Labels, add_names
 from bmds.plot.options import Unfolded, checked_level, named_objects, require, require_fit
-from bmds.plot.regions import choose_regions, draw_regions
+from bmds.plot.regions import draw_regions
 from bmds.posterior.configuration import configuration
-from bmds.posterior.outlines import hulls, plane_of
+from bmds.posterior.outlines import choose_regions, hulls, plane_of
 from bmds.posterior.record import Posterior
 
 if TYPE_CHECKING:

@@ -1,6 +1,4 @@
-"""Draw credible regions: all of them where they can be followed, and else a few."""
-
-from typing import NamedTuple
+"""Draw the objects' credible regions."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,70 +7,10 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch
 from matplotlib.path import Path
 
-from bmds.data.labels import find_all
 from bmds.plot.canvas import GREY, Entries, percent
 from bmds.plot.groups import draw_other_places
-from bmds.plot.labels import spread_out
-from bmds.posterior.outlines import regions_of
-from bmds.posterior.record import Posterior
-from bmds.posterior.regions import Region, signed_area
-
-MOST_TRIED = 150  # objects whose regions are considered, spread over the map
-TANGLED = 4.0  # other regions that the typical one meets, beyond which not all are drawn
-MOST_SHOWN = 12  # of a tangle
-
-
-class Shown(NamedTuple):
-    objects: np.ndarray
-    regions: list[Region]
-    caption: str
-
-    @property
-    def vertices(self) -> np.ndarray:
-        return np.vstack([np.empty((0, 2)), *(r for region in self.regions for r in region.rings)])
-
-
-def choose_regions(
-    fit: Posterior, points: np.ndarray, plane: list[int], level: float | None, choice: object
-) -> Shown:
-    """Read `regions=` for the first objects of the fit, whose markers are the `points`."""
-    if level is None or choice is False or choice is None:
-        return Shown(np.empty(0, int), [], "")
-    automatic = isinstance(choice, str) and choice == "auto"
-    if automatic:
-        objects = np.array(spread_out(points, MOST_TRIED))
-    elif choice is True:
-        objects = np.arange(len(points))
-    else:
-        keys = np.asarray(choice, object).ravel()
-        objects = find_all(fit.model.observations.labels, keys)
-    regions = regions_of(fit, objects, plane, level)
-    caption = f"{percent(level)} credible region"
-    if automatic:
-        meets = _meetings(regions)
-        if np.median(meets.sum(axis=1)) > TANGLED or len(objects) < len(points):
-            apart: list[int] = []
-            # The typical come first: the outermost or the smallest would give a false impression.
-            sizes = np.log(
-                [abs(sum(map(signed_area, region.rings))) + 1e-300 for region in regions]
-            )
-            for at in np.argsort(np.abs(sizes - np.median(sizes)), kind="stable"):
-                if len(apart) < MOST_SHOWN and not meets[at, apart].any():
-                    apart.append(at)
-            objects, regions = objects[apart], [regions[at] for at in apart]
-            caption += f" ({len(objects)} of {len(points):,} shown)"
-    return Shown(objects, regions, caption)
-
-
-def _meetings(regions: list[Region]) -> np.ndarray:
-    """Whether each two regions overlap."""
-    paths = [_path(region) for region in regions]
-    corners = np.array([[np.min(p.vertices, axis=0), np.max(p.vertices, axis=0)] for p in paths])
-    near = np.all(corners[:, None, 0] < corners[:, 1], axis=2)
-    meets = np.triu(near & near.T, 1)
-    for i, j in np.argwhere(meets):
-        meets[i, j] = paths[i].intersects_path(paths[j])
-    return meets | meets.T
+from bmds.posterior.outlines import Shown
+from bmds.posterior.regions import Region
 
 
 def _path(region: Region) -> Path:
@@ -101,7 +39,9 @@ def draw_regions(ax: Axes, shown: Shown, points: np.ndarray, colors: np.ndarray)
         zorder=1,
     )
     ax.add_collection(shapes, autolim=False)
-    if len(shown.objects) < len(points):  # show whose they are
+    caption = f"{percent(shown.level)} credible region"
+    if len(shown.objects) < len(points):  # spokes show whose they are
+        caption += f" ({len(shown.objects):,} of {len(points):,} shown)"
         spokes = [_spokes(points[i], r) for i, r in zip(shown.objects, shown.regions, strict=True)]
         shades = colors[shown.objects].repeat(4, axis=0) * [1, 1, 1, 0.45]
         ax.add_collection(LineCollection(list(np.vstack(spokes)), colors=shades, lw=0.5, zorder=1))
@@ -113,4 +53,4 @@ def draw_regions(ax: Axes, shown: Shown, points: np.ndarray, colors: np.ndarray)
         places += list(others)
     key = Patch(facecolor=to_rgba(GREY, 0.15), edgecolor=GREY, linewidth=0.5)
     ties = draw_other_places(ax, points, colors, np.array(owners), np.array(places))
-    return [(key, shown.caption), *ties]
+    return [(key, caption), *ties]

@@ -115,6 +115,7 @@ def test_a_tangle_of_regions_is_thinned_and_says_so(cities):
     paths = regions_drawn(ax)
     assert f"({len(paths)} of 21 shown)" in ax.get_legend().texts[0].get_text()
     assert not any(a.intersects_path(b) for a, b in combinations(paths, 2))
+    assert loose.regions(objects="auto")["object"].nunique() == len(paths)
     for choice, count in [(True, 21), (["Rome", "Paris"], 2), ("Rome", 1), (False, 0)]:
         assert len(regions_drawn(plot.map(loose, regions=choice))) == count
     assert len(regions_drawn(plot.map(replace(loose, draws=cities.positions + noise / 20)))) == 21
