@@ -14,6 +14,7 @@ from typing import Any
 import llvmlite
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 
@@ -23,7 +24,7 @@ def _digest_of_sources() -> bytes:
     digest = hashlib.sha256(f"{numba.__version__} {llvmlite.__version__}".encode())
     for path in sorted(folder.parent.rglob("*.py")):
         source = path.read_bytes()
-        if folder in path.parents or b"kernels.compiler" in source or b"numba" in source:
+        if folder in path.parents or b"bmds.kernels" in source or b"numba" in source:
             digest.update(source)
     return digest.digest()
 
@@ -37,6 +38,11 @@ class KernelCache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file = _Files(Path(self.cache_path), self._impl.filename_base)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first load its whole compiler, and SciPy's linear algebra with it."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # a full disk only makes the next run compile again
