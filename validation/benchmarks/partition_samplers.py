@@ -8,6 +8,8 @@ out. It allocates nothing and is written for the plane, to be quick. The two mus
 posterior, which checks ours on more points than enumeration can.
 """
 
+# ruff: noqa: NPY002  (inside Numba, np.random is the quick generator)
+
 import math
 import time
 
