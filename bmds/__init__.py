@@ -7,6 +7,7 @@ from bmds.version import __version__ as __version__
 
 # Names load on first use, so that `import bmds` and `bmds --help` import neither Numba nor pandas.
 _HOMES = {
+    "fit": "best",
     "bayesian_mds": "mds",
     "BMDS": "asmcjr",
     "bayesian_unfolding": "unfolding",

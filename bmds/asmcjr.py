@@ -19,10 +19,12 @@ from bmds.data.pins import free_motions, read_bounds, read_coordinates
 from bmds.data.prepare import observe
 from bmds.data.similarities import from_similarities
 from bmds.data.symmetry import SYMMETRIZE_CHOICES
-from bmds.fitting import fit_model, warn_unless_converged
+from bmds.fitting import fit_model, warn_about
+from bmds.model.fixed_prior import FixedPrior
+from bmds.model.model import Model, root_mean_square
+from bmds.model.published import published_model
 from bmds.posterior.fields import Fields
 from bmds.results import Fit
-from bmds.sampling.model import Model, build_model, root_mean_square
 from bmds.sampling.settings import Settings
 
 KEYS = ("zhat", "zhat.ci", "tau", "converged", "free_motions", "fit")
@@ -117,7 +119,7 @@ def BMDS(
     n_sample, n_chains : int
         Draws in each chain, and chains.
     n_adapt : int
-        The most sweeps of warm-up that a chain may use.
+        Numbers the iterations in R. The warm-up takes as long as the data need.
     inits : dict, or list of one dict per chain, optional
         Starting values: "z" (NaN leaves a coordinate to us) and "tau". A matrix stands for
         ``{"z": matrix}``. JAGS's ".RNG.seed" takes the place of `seed`.
@@ -154,7 +156,6 @@ def BMDS(
         effort=effort,
         threads=threads,
         progress=progress,
-        most_warm_up=n_adapt,
     )
     model = pinned_model(data, posStims, negStims, z, prior_sd, tau_max, symmetrize)
     if inits is not None:
@@ -170,7 +171,7 @@ def BMDS(
     result = PinnedFit(fit, free_motions(fit.draws[fit.sse_draws.argmin()], *model.bounds))
     if result.free_motions:
         warnings.warn(_describe_freedom(result.free_motions), stacklevel=2)
-    warn_unless_converged(fit)
+    warn_about(fit)
     return result
 
 
@@ -186,13 +187,13 @@ def pinned_model(
     """The model that `BMDS` samples."""
     observations = _observe_similarities(data, symmetrize)
     lower, upper = read_bounds(observations, z, posStims, negStims)
-    model = build_model(observations, lower.shape[1], prior_sd, tau_max)
+    model = published_model(observations, lower.shape[1], prior_sd, tau_max)
     model = replace(model, lower=lower, upper=upper)
     if prior_sd == "auto":
         return _reach_the_pins(model)
-    if np.abs(_centre_of_pins(model)).max() > 3 * model.prior_sd:
+    if np.abs(_centre_of_pins(model)).max() > 3 * model.prior.sd:
         warnings.warn(
-            f"The pins lie far outside the prior (mean 0, SD {model.prior_sd:g}), which will drag "
+            f"The pins lie far outside the prior (mean 0, SD {model.prior.sd:g}), which will drag "
             'the other objects away from them. Centre the pins, or use prior_sd="auto".',
             stacklevel=3,
         )
@@ -237,7 +238,7 @@ def _reach_the_pins(model: Model) -> Model:
     centre, observations = _centre_of_pins(model), model.observations
     axis = int(np.abs(centre).argmax())
     reach = abs(float(centre[axis]))
-    if reach <= model.prior_sd:
+    if reach <= model.prior.sd:
         return model
     # Too wide a prior has so much room that a scattered map outweighs the pairs that resist it.
     size = root_mean_square(observations) / math.sqrt(2 * model.n_dims)
@@ -248,7 +249,7 @@ def _reach_the_pins(model: Model) -> Model:
             f"origin, where the prior is centred, for a map of size {size:.2g}. Subtract "
             f"{centre[axis]:g} from that column of z."
         )
-    return replace(model, prior_sd=reach)
+    return replace(model, prior=FixedPrior(reach))
 
 
 def _with_inits(settings: Settings, inits: Any, model: Model) -> Settings:

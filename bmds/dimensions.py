@@ -16,8 +16,8 @@ from bmds.data.checks import one_of, whole_number
 from bmds.data.observations import Observations
 from bmds.data.prepare import observe
 from bmds.fitting import fit_model
-from bmds.sampling.crew import usable_cores
-from bmds.sampling.model import NOISES, Model, build_model
+from bmds.machine import usable_cores
+from bmds.sampling.model import NOISES, Model, published_model
 from bmds.sampling.progress import Progress
 from bmds.sampling.sampler import sample
 from bmds.sampling.settings import Settings
@@ -119,7 +119,7 @@ def choose_dims(
     folds = whole_number("folds", folds, 2)
     one_of("noise", noise, NOISES)
     observations = observe(D, weights=weights, symmetrize=symmetrize, keep_zeros=noise == "normal")
-    models = [build_model(observations, n_dims, prior_sd, TAU_MAX, noise) for n_dims in dims]
+    models = [published_model(observations, n_dims, prior_sd, TAU_MAX, noise) for n_dims in dims]
     parts = split_pairs(observations, folds, np.random.default_rng(asked.seed))
 
     jobs: list[Callable[[], Any]] = [partial(_describe, model, light) for model in models]

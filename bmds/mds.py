@@ -1,18 +1,17 @@
 """`bayesian_mds`, with the R function's signature."""
 
 from concurrent.futures import Executor
-from typing import Any
 
 from bmds.data.checks import one_of
 from bmds.data.prepare import observe
-from bmds.fitting import fit_model, warn_unless_converged
+from bmds.fitting import fit_model, warn_about
+from bmds.model.published import NOISES, published_model
 from bmds.results import Fit
-from bmds.sampling.model import NOISES, build_model
 from bmds.sampling.settings import Settings
 
 
 def bayesian_mds(
-    D: Any,
+    D: object,
     n_dims: int = 2,
     n_samples: int = 1000,
     burn_in: int = 200,
@@ -25,8 +24,9 @@ def bayesian_mds(
     prior_sd: float | str = "auto",
     tau_max: float = 10.0,
     noise: str = "lognormal",
-    weights: Any = None,
+    weights: object = None,
     symmetrize: str | None = None,
+    dissimilarities: bool = False,
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool | str = "auto",
@@ -45,7 +45,7 @@ def bayesian_mds(
     n_samples : int
         Draws returned, over all chains.
     burn_in : int
-        Sweeps that each chain discards. "auto" anneals before them.
+        Sweeps that each chain discards. For "auto", the fewest over all a chain's replicas.
     sigma_init : float
         The starting value of sigma.
     seed : int or None
@@ -56,9 +56,9 @@ def bayesian_mds(
     chains : int
         Independent chains. Their agreement is the evidence of convergence.
     effort : float
-        Multiplies the most work that "auto" may spend.
+        Multiplies the most work that "auto" may spend, about ten minutes on two cores.
     prior_sd : float or "auto"
-        "auto" is 10, as in R, unless 10 would distort a map in the data's units.
+        "auto" is R's priors, unless they would give the map another size than the data's.
     tau_max : float
         The bound on tau. The published 10 keeps sigma at 0.316 or more.
     noise : {"lognormal", "normal"}
@@ -68,6 +68,8 @@ def bayesian_mds(
         The relative precision of each pair. Zero is the same as missing.
     symmetrize : {None, "mean", "upper", "lower"}
         How to read an asymmetric `D`, which is otherwise an error.
+    dissimilarities : bool
+        Fit `D` even if it looks like similarities, which is otherwise an error.
     threads : int, optional
         By default, all usable cores.
     executor : concurrent.futures.Executor, optional
@@ -89,8 +91,13 @@ def bayesian_mds(
     settings = Settings(
         n_samples, burn_in, sigma_init, seed, method, chains, effort, threads, executor, progress
     )
-    one_of("noise", noise, NOISES)
-    observations = observe(D, weights=weights, symmetrize=symmetrize, keep_zeros=noise == "normal")
-    fit = fit_model(build_model(observations, n_dims, prior_sd, tau_max, noise), settings)
-    warn_unless_converged(fit)
+    observations = observe(
+        D,
+        weights=weights,
+        symmetrize=symmetrize,
+        keep_zeros=NOISES[one_of("noise", noise, NOISES)].takes_zeros,
+        dissimilarities=dissimilarities,
+    )
+    fit = fit_model(published_model(observations, n_dims, prior_sd, tau_max, noise), settings)
+    warn_about(fit)
     return fit

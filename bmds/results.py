@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bmds.data.checks import whole_number
+from bmds.errors import Spelling
 from bmds.notebook import picture
-from bmds.posterior import export, queries, report, residuals, saving, turning
+from bmds.posterior import export, predicting, queries, report, residuals, saving, turning
 from bmds.posterior.configuration import configuration
 from bmds.posterior.fields import Fields
 from bmds.posterior.outlines import outline_table, region_table
@@ -53,6 +54,24 @@ class Fit(Posterior, Fields):
     def stress(self) -> float:
         """sqrt(sum w (delta - d)^2 / sum w delta^2), with d the distances between `positions`."""
         return residuals.stress(self)
+
+    @cached_property
+    def nonmetric_stress(self) -> float:
+        """Kruskal's stress-1 of `configuration`."""
+        return residuals.nonmetric_fit(self, self.configuration)[0]
+
+    @cached_property
+    def r_squared(self) -> float:
+        """The share of the variance of its distances that follows the dissimilarities' order."""
+        return residuals.nonmetric_fit(self, self.configuration)[1]
+
+    def predict(self, i: object, j: object) -> np.ndarray | float:
+        """The posterior predictive median of a pair's dissimilarity. Lists give an array."""
+        return predicting.predict(self, i, j)
+
+    def mistakes(self) -> "pd.DataFrame":
+        """The pairs too far off for the noise: `observed`, `predicted`, and `score` in sigmas."""
+        return residuals.mistake_table(self)
 
     def summary(self, level: float = 0.95) -> "pd.DataFrame":
         """A row for each object: D1, D1_sd, D1_lower, D1_upper, and so on for each dimension."""
@@ -188,8 +207,13 @@ class Fit(Posterior, Fields):
         """Write one file for `bmds.load`. A file already there is replaced whole or not at all."""
         saving.save(self, path)
 
+    def report(self, spell: Spelling = str) -> str:
+        """The printed report. `spell` writes the name of an option."""
+        return report.as_text(self, self.configuration, spell)
+
     def __repr__(self) -> str:
-        return report.as_text(self)
+        return self.report()
 
     def _repr_html_(self) -> str:
-        return f"<div>{report.as_html(self)}{picture(lambda plot, ax: plot.map(self, ax))}</div>"
+        page = report.as_html(self, self.configuration)
+        return f"<div>{page}{picture(lambda plot, ax: plot.map(self, ax))}</div>"

@@ -12,16 +12,15 @@ from typing import Any
 import numpy as np
 
 from bmds.data.labels import quoted
+from bmds.diagnostics.mixing import by_chain, mixing
+from bmds.diagnostics.monitor import monitored_pairs
 from bmds.errors import InputError, Spelling
 from bmds.posterior import saving
 from bmds.posterior.alignment import best_turns
-from bmds.posterior.diagnostics import by_chain
 from bmds.posterior.distances import distance_moments
 from bmds.posterior.export import FilePath, atomic_write
 from bmds.posterior.fields import Fields
 from bmds.results import Fit
-from bmds.sampling.mixing import mixing
-from bmds.sampling.monitor import monitored_pairs
 
 R_FIELDS = (
     "stimuli",

@@ -12,8 +12,8 @@ from bmds.data.pairs import Pairs
 from bmds.data.polarity import looks_like_thermometers
 from bmds.data.prepare import observe
 from bmds.errors import InputError, Term
-from bmds.fitting import fit_model, warn_unless_converged
-from bmds.sampling.model import build_model
+from bmds.fitting import fit_model, warn_about
+from bmds.model.published import published_model
 from bmds.sampling.settings import Settings
 from bmds.unfolded import Unfolding
 
@@ -94,9 +94,9 @@ executor, progress
     if n_zeros:
         best = "Ratings of 100" if thermometers else "Zeros"
         notes += (f"{best}, taken as half a step from the ideal: {n_zeros:,}.",)
-    model = build_model(replace(observations, notes=notes), n_dims, prior_sd, tau_max)
+    model = published_model(replace(observations, notes=notes), n_dims, prior_sd, tau_max)
     fit = fit_model(model, settings, anchors=slice(len(stimuli)))
-    warn_unless_converged(fit)
+    warn_about(fit)
     return Unfolding(fit, list(stimuli), list(names[kept]), list(names[~kept]), kept, n_zeros)
 
 

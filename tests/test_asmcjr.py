@@ -6,7 +6,7 @@ from scipy.special import gammainc
 
 import bmds
 from bmds.asmcjr import pinned_model
-from bmds.sampling.mixing import mixing
+from bmds.diagnostics.mixing import mixing
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -14,7 +14,7 @@ from bmds.posterior.alignment import align
 from bmds.sampling.chain import Chain, Stretch, run_stretch
 from bmds.sampling.layout import is_sparse, lay_out, unit_of
 from bmds.sampling.menu import Menu, no_jumps
-from bmds.sampling.model import NOISES, build_model
+from bmds.model.published import NOISES, published_model
 from tests import twins
 
 pytestmark = pytest.mark.filterwarnings("ignore::bmds.ConvergenceWarning", "error::RuntimeWarning")
@@ -75,7 +75,7 @@ def problems(draw):
     x = rng.normal(size=(n, n_dims))
     D = noisy_distances(rng, x, density)
     weights = rng.uniform(0.2, 3, D.size) if draw(st.booleans()) else None
-    model = build_model(observe(D, weights=weights), n_dims, 10.0, noise=draw(noises))
+    model = published_model(observe(D, weights=weights), n_dims, 10.0, noise=draw(noises))
     assert is_sparse(model.observations) == (n > 64)
     return model, x, rng
 

@@ -30,6 +30,14 @@ class Observations:
     def n_pairs(self) -> int:
         return len(self.values)
 
+    def select(self, at: slice | np.ndarray) -> "Observations":
+        """Some of the pairs, among all the objects."""
+        weights, censored = (
+            None if own is None else own[at] for own in (self.weights, self.censored)
+        )
+        pairs = self.first[at], self.second[at], self.values[at]
+        return Observations(self.labels, *pairs, weights, censored=censored)
+
     def count_partners(self) -> np.ndarray:
         """Return the number of observed pairs that each object is in."""
         counts = np.zeros(self.n_objects, np.int64)

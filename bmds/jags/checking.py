@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bmds.data.checks import whole_number
+from bmds.diagnostics.mixing import FEWEST_DRAWS
+from bmds.errors import InputError, Term
 from bmds.jags.comparison import Comparison, quantity_names, summarise, z_limit
 from bmds.jags.program import run_jags
 from bmds.results import Fit
-from bmds.sampling.mixing import FEWEST_DRAWS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -115,6 +116,11 @@ def check(fit: Fit, *, iterations: int | None = None, seed: int = 42) -> Check:
     """
     if not isinstance(fit, Fit):
         raise TypeError(f"check needs a Fit, as bayesian_mds returns, not a {type(fit).__name__}.")
+    if fit.coverage is not None:
+        raise InputError(
+            *("The check is of the published model. The draws of ", Term("bmds.fit")),
+            *(" are wider than any posterior, so check a fit of ", Term("bayesian_mds"), "."),
+        )
     model, n_pairs = fit.model, fit.model.observations.n_pairs
     if n_pairs > MOST_PAIRS:
         raise ValueError(
@@ -133,7 +139,7 @@ def check(fit: Fit, *, iterations: int | None = None, seed: int = 42) -> Check:
     run = run_jags(
         model,
         fit.draws[starts],
-        np.minimum(fit.tau_draws[starts], 0.999 * model.tau_prior[2]),  # strictly within its bound
+        (fit.tau_draws[starts] + fit.tau) / 2,  # strictly within its bounds
         rng.integers(1, 2**31, CHAINS).tolist(),
         warm_up=max(iterations // 5, 100),
         draws_per_chain=iterations // thin,

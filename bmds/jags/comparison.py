@@ -1,21 +1,18 @@
 """Compare two samples of one posterior in units of their Monte Carlo errors."""
 
 from dataclasses import dataclass
-from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
 
-from bmds.posterior.diagnostics import FEWEST_EFFECTIVE, by_chain
-from bmds.sampling.mixing import ess, mixing, split
-from bmds.sampling.model import Model
-from bmds.sampling.monitor import monitored, monitored_blocks
+from bmds.diagnostics.mixing import by_chain, ess, mixing, split
+from bmds.diagnostics.monitor import Monitor
+from bmds.diagnostics.verdict import LEAST_ESS, MOST_R_HAT
+from bmds.model.model import Model
 
 if TYPE_CHECKING:
     import pandas as pd
-
-MOST_R_HAT = 1.05
 
 
 class Moments(NamedTuple):
@@ -31,7 +28,7 @@ class Moments(NamedTuple):
 
     @property
     def converged(self) -> bool:
-        return bool(self.r_hat.max() <= MOST_R_HAT and self.mean_ess.min() >= FEWEST_EFFECTIVE)
+        return bool(self.r_hat.max() <= MOST_R_HAT and self.mean_ess.min() >= LEAST_ESS / 2)
 
 
 def moments(values: np.ndarray) -> Moments:
@@ -46,16 +43,14 @@ def moments(values: np.ndarray) -> Moments:
 
 def summarise(model: Model, draws: np.ndarray, tau_draws: np.ndarray, chains: int) -> Moments:
     """The moments of the quantities that `quantity_names` lists."""
-    blocks = monitored_blocks(draws.swapaxes(1, 2), *monitored(model))
-    parts = [moments(by_chain(block, chains)) for block in chain(blocks, [tau_draws[None]])]
+    blocks = Monitor.of(model).values(draws.swapaxes(1, 2), {"tau": tau_draws})
+    parts = [moments(by_chain(block, chains)) for block in blocks]
     return Moments(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def quantity_names(model: Model) -> list[str]:
     """Distances (some 300 past 25 objects), then a pinned map's free coordinates, then tau."""
-    labels, (pairs, cells) = model.observations.labels, monitored(model)
-    distances = [f"{labels[i]} to {labels[j]}" for i, j in pairs]
-    return [*distances, *(f"{labels[i]} D{axis + 1}" for i, axis in cells), "tau"]
+    return [*Monitor.of(model).names(), "tau"]
 
 
 def z_limit(n_comparisons: int, false_alarm_rate: float) -> float:

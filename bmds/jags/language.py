@@ -7,34 +7,32 @@ from typing import Any
 
 import numpy as np
 
-from bmds.sampling.model import Model
+from bmds.model.model import Model
+from bmds.model.parts import number
 
 
 def model_text(model: Model) -> str:
     """The model in the JAGS language. `data_text` gives the data that it names."""
-    precision = "tau" if model.observations.weights is None else "tau * weight[p]"
-    if model.noise == "lognormal":
-        likelihood = f"delta[p] ~ dlnorm(log(d[p]), {precision})"
-    else:
-        likelihood = f"delta[p] ~ dnorm(d[p], {precision}) T(0, )"
+    pairs = model.observations
+    coordinate, apart, prior = model.prior.jags(pairs.n_objects, model.n_dims)
     lines = [
-        "# Pair p joins objects first[p] and second[p], whose dissimilarity is delta[p].",
-        f"for (p in 1:{model.observations.n_pairs}) {{",
-        "  d[p] <- sqrt(sum((x[first[p], ] - x[second[p], ])^2))",
-        f"  {likelihood}",
+        "# Pair p joins objects first[p] and second[p], whose fitted distance is d[p].",
+        f"for (p in 1:{pairs.n_pairs}) {{",
+        f"  d[p] <- sqrt(sum((x[first[p], ] - x[second[p], ])^2){apart})",
         "}",
-        *_coordinate_priors(model),
-        _tau_prior(*model.tau_prior),
+        *model.noise.jags(pairs)[0],
+        *_coordinate_priors(model, coordinate),
+        *prior,
     ]
     return "model {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 
 def data_text(model: Model) -> str:
     """The observed pairs, numbered from 1, in the R dump format that JAGS reads."""
-    observed = model.observations
-    data = {"first": observed.first + 1, "second": observed.second + 1, "delta": observed.values}
-    if observed.weights is not None:
-        data["weight"] = observed.weights
+    pairs = model.observations
+    data = {"first": pairs.first + 1, "second": pairs.second + 1, **model.noise.jags(pairs)[1]}
+    if pairs.weights is not None:
+        data["weight"] = pairs.weights
     return r_dump(data)
 
 
@@ -51,9 +49,8 @@ def _r_value(value: Any) -> str:
     return f"structure({cells}, .Dim = {_r_value(np.shape(value))})"
 
 
-def _coordinate_priors(model: Model) -> Iterator[str]:
+def _coordinate_priors(model: Model, normal: str) -> Iterator[str]:
     """A loop for each run of free objects, and a line for each coordinate of the others."""
-    normal = f"dnorm(0, 1 / {_number(model.prior_sd)}^2)"
     lower, upper = model.bounds
     free = (np.isinf(lower) & np.isinf(upper)).all(axis=1)
     for is_free, run in groupby(range(len(free)), key=lambda i: free[i]):
@@ -69,16 +66,10 @@ def _coordinate_priors(model: Model) -> Iterator[str]:
                 yield f"x[{i + 1}, {k + 1}] {prior}"
 
 
-def _tau_prior(shape: float, rate: float, bound: float) -> str:
-    if (shape, rate) == (1, 0):
-        return f"tau ~ dunif(0, {_number(bound)})"
-    return f"tau ~ dgamma({_number(shape)}, {_number(rate)}){_cut(-np.inf, bound)}"
-
-
 def _cut(low: float, high: float) -> str:
     ends = [_number(end) if isfinite(end) else "" for end in (low, high)]
     return f" T({', '.join(ends)})" if any(ends) else ""
 
 
 def _number(value: float) -> str:
-    return "NA" if isnan(value) else repr(float(value)).removesuffix(".0")
+    return "NA" if isnan(value) else number(value)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from bmds.jags.language import data_text, model_text, r_dump
-from bmds.sampling.model import Model
+from bmds.model.model import Model
 
 
 class JagsError(RuntimeError):

@@ -11,29 +11,29 @@ from bmds.kernels.cache import KernelCache
 
 # Kernels allocate nothing, so reference counting (`_nrt`) is off: it would cost an atomic
 # operation for each array at each call. Flags are inherited unless stated, so state them all.
-_OPTIONS = {"error_model": "numpy", "fastmath": False, "_nrt": False, "no_cfunc_wrapper": True}
+OPTIONS = {"error_model": "numpy", "fastmath": False, "_nrt": False, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that only other kernels call."""
-    return numba.njit(function, no_cpython_wrapper=True, **_OPTIONS)
+    return numba.njit(function, no_cpython_wrapper=True, **OPTIONS)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a kernel that is copied into its callers, to save the cost of the call."""
-    return numba.njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
+    return numba.njit(function, no_cpython_wrapper=True, forceinline=True, **OPTIONS)
 
 
 def pasted(function: Callable[..., Any]) -> Any:
     """Paste a function's source into its callers, for values that Numba cannot return."""
-    return numba.njit(function, inline="always", **_OPTIONS)
+    return numba.njit(function, inline="always", **OPTIONS)
 
 
 def entry(function: Callable[..., Any]) -> Any:
     """Compile, on first use, a kernel that Python calls. It releases the GIL and is cached."""
     if numba.config.DISABLE_JIT:
         return _refuse_to_interpret
-    dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
+    dispatcher = numba.njit(function, nogil=True, **OPTIONS)
     with suppress(RuntimeError):  # no folder is writable
         dispatcher._cache = KernelCache(function)
     return dispatcher

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from bmds.kernels.compiler import entry
-from bmds.kernels.lanes import LANES, lane_sum, load, sqrt, unless_nan, zeros_for
+from bmds.kernels.lanes import LANES, get, lane_sum, like, sqrt, where
 
 
 @entry
@@ -13,7 +13,7 @@ def fill_moments(
     x: np.ndarray, n_draws: int, rows: np.ndarray, columns: np.ndarray, out: np.ndarray
 ) -> None:
     """Fill `out`, (2, rows, columns), from `x`, (n, n_dims, draws padded with NaN)."""
-    _, n_dims, width = x.shape
+    n_dims, steps = x.shape[1], x.shape[2] // LANES
     for row in range(rows.size):
         for column in range(columns.size):
             i, j = rows[row], columns[column]
@@ -21,14 +21,14 @@ def fill_moments(
             for k in range(n_dims):
                 first += (x[i, k, 0] - x[j, k, 0]) * (x[i, k, 0] - x[j, k, 0])
             first = math.sqrt(first)
-            total, squares = zeros_for(x), zeros_for(x)
-            for draw in range(0, width, LANES):
-                squared = zeros_for(x)
+            total, squares = like(x, 0.0), like(x, 0.0)
+            for draw in range(steps):
+                squared = like(x, 0.0)
                 for k in range(n_dims):
-                    own = load(x, (i * n_dims + k) * width + draw)
-                    gap = own - load(x, (j * n_dims + k) * width + draw)
+                    own = get(x, (i * n_dims + k) * steps + draw)
+                    gap = own - get(x, (j * n_dims + k) * steps + draw)
                     squared = gap * gap + squared
-                offset = unless_nan(squared, sqrt(squared) - first, zeros_for(x))
+                offset = where(squared < math.inf, sqrt(squared) - first, 0.0)
                 total, squares = total + offset, offset * offset + squares
             mean = lane_sum(total) / n_draws
             out[0, row, column] = first + mean

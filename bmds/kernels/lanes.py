@@ -1,25 +1,21 @@
 """A Numba type that holds 16 floats and computes on them at once.
 
-Numba's own vectoriser has no logarithm, and its loop set-up costs more than a short row. With
-this type a kernel reads like scalar code (+, -, * and scalars mix freely), and LLVM maps it onto
-whatever vector registers the processor has. Nothing here is statistics.
+The sampler keeps one replica of the map in each lane. With this type a kernel reads like scalar
+code (operators and scalars mix freely), and LLVM maps it onto whatever vector registers the
+processor has. A comparison gives 1 or 0 in each lane. Nothing here is statistics.
 """
 
-import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
-from numpy.polynomial import Chebyshev, Polynomial
-from numpy.polynomial.chebyshev import chebpts1
 
 LANES = 16
-_FUSE = ("contract",)  # allows fused multiply-adds, and keeps NaN and infinity meaningful
+FUSE = ("contract",)  # allows fused multiply-adds, and keeps NaN and infinity meaningful
 
 
 class LanesType(types.Type):
@@ -36,95 +32,120 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, lanes.floats)
 
 
-def _constant(vector_type: Any, value: Any) -> Any:
+def constant(vector_type: Any, value: Any) -> Any:
     return ir.Constant(vector_type, [value] * LANES)
 
 
-def _spread(context: Any, builder: Any, value: Any, kind: Any, lanes: LanesType) -> Any:
-    """The value as lanes: a scalar is repeated."""
-    if isinstance(kind, LanesType):
+def _widest(*kinds: Any) -> LanesType | None:
+    lanes = [kind for kind in kinds if isinstance(kind, LanesType)]
+    return max(lanes, key=lambda kind: kind.bits, default=None)
+
+
+def _convert(context: Any, builder: Any, value: Any, kind: Any, lanes: LanesType) -> Any:
+    """The value as lanes of the given precision. A scalar is repeated."""
+    if kind == lanes:
         return value
+    if isinstance(kind, LanesType):
+        return (builder.fpext if kind.bits < lanes.bits else builder.fptrunc)(value, lanes.floats)
     scalar = context.cast(builder, value, kind, lanes.dtype)
     one = builder.insert_element(lanes.floats(ir.Undefined), scalar, ir.IntType(32)(0))
-    return builder.shuffle_vector(one, one, _constant(ir.VectorType(ir.IntType(32), LANES), 0))
+    return builder.shuffle_vector(one, one, constant(ir.VectorType(ir.IntType(32), LANES), 0))
 
 
-def _define_operator(python_operator: Callable[..., Any], instruction: str) -> None:
-    @type_callable(python_operator)
+def _define(function: Callable[..., Any], emit: Callable[[Any, Any, Any], Any]) -> None:
+    @type_callable(function)
     def result_type(_: Any) -> Any:
-        return lambda left, right: next(
-            (kind for kind in (left, right) if isinstance(kind, LanesType)), None
-        )
+        return lambda left, right: _widest(left, right)
 
-    @lower_builtin(python_operator, LanesType, LanesType)
-    @lower_builtin(python_operator, LanesType, types.Float)
-    @lower_builtin(python_operator, types.Float, LanesType)
+    @lower_builtin(function, LanesType, LanesType)
+    @lower_builtin(function, LanesType, types.Number)
+    @lower_builtin(function, types.Number, LanesType)
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         left, right = (
-            _spread(context, builder, value, kind, signature.return_type)
+            _convert(context, builder, value, kind, signature.return_type)
             for value, kind in zip(args, signature.args, strict=True)
         )
-        return getattr(builder, instruction)(left, right, flags=_FUSE)
+        return emit(builder, left, right)
 
 
-_define_operator(operator.add, "fadd")
-_define_operator(operator.sub, "fsub")
-_define_operator(operator.mul, "fmul")
+def _less(builder: Any, left: Any, right: Any) -> Any:
+    return builder.fcmp_ordered("<", left, right)
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, args[0])
-    floats = LanesType(signature.args[0].dtype).floats
-    return builder.bitcast(builder.gep(array.data, [args[1]]), floats.as_pointer())
+def minimum(left: Any, right: Any) -> Any:
+    """The lesser in each lane. For kernels only."""
+
+
+def maximum(left: Any, right: Any) -> Any:
+    """The greater in each lane. For kernels only."""
+
+
+_define(operator.add, lambda builder, a, b: builder.fadd(a, b, flags=FUSE))
+_define(operator.sub, lambda builder, a, b: builder.fsub(a, b, flags=FUSE))
+_define(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=FUSE))
+_define(operator.truediv, lambda builder, a, b: builder.fdiv(a, b))
+_define(operator.lt, lambda builder, a, b: builder.uitofp(_less(builder, a, b), a.type))
+_define(minimum, lambda builder, a, b: builder.select(_less(builder, a, b), a, b))
+_define(maximum, lambda builder, a, b: builder.select(_less(builder, b, a), a, b))
 
 
 @intrinsic
-def load(_: Any, array: Any, start: Any) -> Any:
-    """`array.flat[start : start + LANES]`, unchecked."""
+def where(_: Any, condition: Any, value: Any, otherwise: Any) -> Any:
+    """`value` in the lanes where `condition` is not zero, and `otherwise` in the rest."""
+    lanes = _widest(value, otherwise) or condition
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        chosen = builder.fcmp_unordered("!=", args[0], constant(condition.floats, 0.0))
+        options = [_convert(context, builder, args[at], signature.args[at], lanes) for at in (1, 2)]
+        return builder.select(chosen, *options)
+
+    return lanes(condition, value, otherwise), generate
+
+
+@intrinsic
+def like(_: Any, array: Any, value: Any) -> Any:
+    """A number or lanes, as lanes in the array's precision."""
+    lanes = LanesType(array.dtype)
+    return lanes(array, value), lambda c, builder, _, args: _convert(
+        c, builder, args[1], value, lanes
+    )
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """Of the lanes at an index into all axes of a C-ordered array but its last."""
+    kind, index = signature.args[:2]
+    array = context.make_array(kind)(context, builder, args[0])
+    several = isinstance(index, types.BaseTuple)
+    indices = cgutils.unpack_tuple(builder, args[1]) if several else [args[1]]
+    at, *rest = (
+        context.cast(builder, value, own, types.intp)
+        for value, own in zip(indices, index if several else [index], strict=True)
+    )
+    for length, value in zip(cgutils.unpack_tuple(builder, array.shape)[1:], rest, strict=False):
+        at = builder.add(builder.mul(at, length), value)
+    return builder.gep(builder.bitcast(array.data, LanesType(kind.dtype).floats.as_pointer()), [at])
+
+
+@intrinsic
+def get(_: Any, array: Any, index: Any) -> Any:
+    """`array[index]`, unchecked, where the last axis holds the lanes. A number is a flat index."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args), align=4)
 
-    return LanesType(array.dtype)(array, types.intp), generate
+    return LanesType(array.dtype)(array, index), generate
 
 
 @intrinsic
-def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
-    """`array.flat[start : start + LANES] = lanes`, unchecked."""
+def put(_: Any, array: Any, index: Any, value: Any) -> Any:
+    """`array[index] = value`, as for `get`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        builder.store(args[2], _address(context, builder, signature, args), align=4)
+        lanes = _convert(context, builder, args[2], value, LanesType(array.dtype))
+        builder.store(lanes, _address(context, builder, signature, args), align=4)
         return context.get_dummy_value()
 
-    return types.none(array, types.intp, lanes), generate
-
-
-@intrinsic
-def zeros_for(_: Any, array: Any) -> Any:
-    """Lanes of zeros, in the array's precision."""
-    lanes = LanesType(array.dtype)
-    return lanes(array), lambda *_: _constant(lanes.floats, 0.0)
-
-
-@intrinsic
-def unless_nan(_: Any, guard: Any, value: Any, otherwise: Any) -> Any:
-    """`value` in the lanes where `guard` is a number, and `otherwise` in the rest."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.select(builder.fcmp_ordered("ord", args[0], args[0]), args[1], args[2])
-
-    return guard(guard, value, otherwise), generate
-
-
-@intrinsic
-def unless_zero(_: Any, guard: Any, value: Any) -> Any:
-    """`value`, with zero in the lanes where `guard` is zero."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        zeros = _constant(guard.floats, 0.0)
-        return builder.select(builder.fcmp_ordered("==", args[0], zeros), zeros, args[1])
-
-    return guard(guard, value), generate
+    return types.none(array, index, value), generate
 
 
 @intrinsic
@@ -147,61 +168,17 @@ def lane_sum(_: Any, lanes: Any) -> Any:
     return types.float64(lanes), generate
 
 
+def call_llvm(builder: Any, name: str, value: Any) -> Any:
+    bits = 32 if value.type.element == ir.FloatType() else 64
+    kind, name = ir.FunctionType(value.type, [value.type]), f"llvm.{name}.v{LANES}f{bits}"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [value])
+
+
 @intrinsic
 def sqrt(_: Any, lanes: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(lanes.floats, [lanes.floats])
-        name = f"llvm.sqrt.v{LANES}f{lanes.bits}"
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
-
-    return lanes(lanes), generate
-
-
-def _polynomial(builder: Any, at: Any, curve: Chebyshev) -> Any:
-    """Emit a polynomial by Horner's rule."""
-    *lower, highest = curve.convert(kind=Polynomial).coef.tolist()
-    total = _constant(at.type, highest)
-    for coefficient in reversed(lower):
-        product = builder.fmul(total, at, flags=_FUSE)
-        total = builder.fadd(product, _constant(at.type, coefficient), flags=_FUSE)
-    return total
+    return lanes(lanes), lambda _, builder, __, args: call_llvm(builder, "sqrt", args[0])
 
 
 @intrinsic
-def log2(_: Any, lanes: Any) -> Any:
-    """Base-2 logarithm, to 2e-5 in float32 and 1e-12 in float64. Zero gives a finite value."""
-    mantissa_bits, degree = (23, 4) if lanes.bits == 32 else (52, 14)
-    one = int(np.array(1.0, f"f{lanes.bits // 8}").view(f"i{lanes.bits // 8}"))
-    integers = ir.VectorType(ir.IntType(lanes.bits), LANES)
-    nodes = (1 + chebpts1(200)) / 2
-    ratio = Chebyshev.fit(nodes, np.log1p(nodes) / nodes / math.log(2), degree, w=nodes)
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        # x = 2^exponent (1 + t), with t from 0 to 1, is read off x's bits.
-        bits = builder.bitcast(args[0], integers)
-        exponent = builder.sub(bits, _constant(integers, one))
-        exponent = builder.ashr(exponent, _constant(integers, mantissa_bits))
-        fraction = builder.and_(bits, _constant(integers, 2**mantissa_bits - 1))
-        mantissa = builder.or_(fraction, _constant(integers, one))
-        t = builder.fsub(builder.bitcast(mantissa, lanes.floats), _constant(lanes.floats, 1.0))
-        product = builder.fmul(_polynomial(builder, t, ratio), t, flags=_FUSE)
-        return builder.fadd(product, builder.sitofp(exponent, lanes.floats), flags=_FUSE)
-
-    return lanes(lanes), generate
-
-
-@intrinsic
-def log_normal_cdf(_: Any, lanes: Any) -> Any:
-    """log Phi(z) for z >= 0, to 1e-6 in float32 and 1e-12 in float64."""
-    end, degree = (5.4, 16) if lanes.bits == 32 else (7.6, 36)  # flat beyond `end`
-
-    def exact(t: float) -> float:
-        return math.log1p(-math.erfc((t + 1) * end / 2 / 2**0.5) / 2)
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        one = _constant(lanes.floats, 1.0)
-        t = builder.fsub(builder.fmul(args[0], _constant(lanes.floats, 2 / end)), one)
-        curve = _polynomial(builder, t, Chebyshev.interpolate(np.vectorize(exact), degree))
-        return builder.select(builder.fcmp_ordered("<", t, one), curve, _constant(one.type, 0.0))
-
-    return lanes(lanes), generate
+def absolute(_: Any, lanes: Any) -> Any:
+    return lanes(lanes), lambda _, builder, __, args: call_llvm(builder, "fabs", args[0])

@@ -43,3 +43,13 @@ def pointer_to(_: Any, target: Any) -> Any:
         return cgutils.alloca_once_value(builder, args[0])
 
     return PointerType(target)(target), generate
+
+
+@intrinsic
+def copy_of(_: Any, pointer: Any) -> Any:
+    """A pointer to a local copy, which a loop that writes to arrays can keep in registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return cgutils.alloca_once_value(builder, builder.load(args[0]))
+
+    return pointer(pointer), generate

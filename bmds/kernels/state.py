@@ -1,80 +1,65 @@
-"""The arrays that kernels read and change."""
+"""The arrays that kernels read and change. An *energy* is minus a log density."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from bmds.kernels.stream import STREAM
+TAU = 0  # every noise has a precision, and it is the first parameter
 
-LOGNORMAL, NORMAL = 0, 1
+# The parts of a row, in order. Its pairs with later objects lie side by side.
+EARLIER, LATER, LATER_CENSORED, EARLIER_CENSORED, END = range(5)
 
 
 class Target(NamedTuple):
     """The posterior to be sampled. Read-only, and shared by all chains.
 
-    Object i's row is `observed[row_starts[i] : row_starts[i + 1]]`, padded to whole lanes, with
-    NaN where there is no pair. A dense row has a cell for each object. A sparse row has a cell
-    for each of its `partners`.
+    Each observed pair has a cell in the rows of both its objects.
     """
 
-    row_starts: np.ndarray
-    observed: np.ndarray  # log2(delta^2) for lognormal noise, delta for normal noise
-    weights: np.ndarray  # beside `observed`; empty if all are 1
-    partners: np.ndarray  # beside `observed`; empty if rows are dense
-    lower: np.ndarray  # (n, n_dims) bounds on the coordinates; a pin has lower == upper
+    noise: Any  # the kernels' form of each; see model/parts.py
+    prior: Any
+    parts: np.ndarray  # (n, 5): the cell at which each part of a row starts
+    partners: np.ndarray  # (cells,)
+    observed: np.ndarray  # (cells, 1), as the noise encodes it, or (cells, LANES) if lanes differ
+    widths: np.ndarray  # (cells,): a censored value lies this far above `observed` at most
+    root_weights: np.ndarray  # (cells,); empty if all are 1
+    lower: np.ndarray  # (n, n_dims) bounds, equal for a pin; with no rows if there are none
     upper: np.ndarray
-    noise: int
-    n_pairs: int
-    prior_precision: float  # of each coordinate
-    tau_shape: float  # tau's prior is a gamma, cut at tau_max; shape 1 and rate 0 make it flat
-    tau_rate: float
-    tau_max: float
 
 
-STATUS = np.dtype(
-    [
-        ("stream", STREAM),
-        ("tau", np.float64),
-        ("misfit", np.float64),  # of the whole map; see rows.py
-        ("rows", np.int64),  # row evaluations so far: the measure of work
-        ("exchanges", np.int64),  # accepted so far with the next hotter replica
-        ("padding", np.int64, 8),  # keeps two threads' replicas off one cache line
-    ],
-    align=True,
-)
+class State(NamedTuple):
+    """A bundle of replicas, one in each lane, which is the last axis of every array.
+
+    A replica samples prior x likelihood^beta x tether^(1 - beta). The tether is a product of
+    gamma densities that holds each parameter near its posterior, so that heat loosens the map
+    and not the noise. At beta = 1 this is the posterior.
+    """
+
+    # (n, slots, LANES): an object's coordinates, two at least, and then its own parameters.
+    x: np.ndarray
+    parameters: np.ndarray  # (count, LANES), all positive: the noise's and then the prior's
+    beta: np.ndarray
+    tether: np.ndarray  # (2, count): the gammas' shapes and means
+    lane_streams: np.ndarray
+    stream: np.ndarray  # (1,) of STREAM, for choices that the lanes share
+    saved: np.ndarray  # equals x, except while a proposal is being judged
+    misfit: np.ndarray  # of the whole map; up to date only for the moves of parameters
+    vectors: np.ndarray  # (n_dims + 2, n_dims, LANES): scratch
+    adapting: np.ndarray  # (1,): 1 in the warm-up, when moves tune their steps; else 0
 
 
-class Replicas(NamedTuple):
-    """The maps of one chain, coldest first. Kernels also use it for one map, without that axis."""
+class Ladders(NamedTuple):
+    """The lanes, as ladders of equal length. Replicas trade rungs and keep their lanes."""
 
-    x: np.ndarray  # (replicas, n_dims, n padded to whole lanes)
-    status: np.ndarray  # (replicas,) of STATUS
-    mean_steps: np.ndarray  # (replicas, n): sets the slice widths
-    accepted: np.ndarray  # (replicas, jumps): counts for each jump on the menu
-    # Scratch space.
-    gathered: np.ndarray  # (replicas, n_dims, longest row); see rows.py
-    along: np.ndarray  # (replicas, longest row)
-    across: np.ndarray
-    saved: np.ndarray  # like x: where a jump's members came from
-    frame: np.ndarray  # (replicas, over n_dims + 2, n_dims): the centre and directions of a jump
-
-
-class Jumps(NamedTuple):
-    """The jumps that a chain may try; see jumps.py."""
-
-    menu: np.ndarray  # (jumps, 5): the kind, then two ranges of `members`: movers and witnesses
-    members: np.ndarray
-    haunts: np.ndarray  # (n, k)
-    scales: np.ndarray  # (jumps,): the size of a shift or turn, or the reach of a leap
-    rota: np.ndarray  # rows of the menu, repeated in proportion to their share
-    per_sweep: int
-    width_in_steps: float  # slice width, in units of an object's mean step
+    betas: np.ndarray  # (rungs,), falling from 1
+    lanes: np.ndarray  # (ladders, rungs): the lane that holds each rung
+    journeys: np.ndarray  # (LANES,): rises by one each time that a replica reaches the other end
+    energies: np.ndarray  # (LANES,): scratch
 
 
 class Trace(NamedTuple):
-    """Where the coldest replica is recorded."""
+    """Where the coldest replica of each ladder is recorded."""
 
     sweeps: np.ndarray  # after which sweeps, ascending
-    x: np.ndarray  # (draws, n_dims, n)
-    tau: np.ndarray
-    misfit: np.ndarray
+    x: np.ndarray  # (ladders, draws, slots, n)
+    parameters: np.ndarray  # (ladders, draws, count + 1), ending with the misfit

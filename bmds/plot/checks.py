@@ -8,13 +8,12 @@ from matplotlib.axes import Axes
 
 from bmds.data.checks import one_of
 from bmds.data.labels import find
+from bmds.diagnostics.mixing import by_chain, mixing
 from bmds.plot.canvas import BLUE, PALETTE, RED, add_headroom, add_legend, prepare
 from bmds.plot.fonts import legible
 from bmds.plot.options import require, require_fit
-from bmds.posterior.diagnostics import by_chain
 from bmds.posterior.queries import distances
 from bmds.posterior.record import Posterior
-from bmds.sampling.mixing import mixing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,7 +64,7 @@ def _quantity(fit: Posterior, of: Any) -> tuple[str, np.ndarray]:
     if isinstance(of, str):
         if one_of("of", of, ("worst", "sigma", "sse")) in whole:
             return whole[of]
-        pairs, cells = fit.diagnostics.pairs, fit.diagnostics.cells
+        pairs, cells = fit.diagnostics.monitor.pairs, fit.diagnostics.monitor.cells
         worst = int(np.nan_to_num(fit.diagnostics.mixing.r_hat).argmax()) - len(pairs)
         if worst >= len(cells):
             return list(whole.values())[worst - len(cells)]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from bmds.data.memory import require_memory
+from bmds.kernels.arrays import aligned, padded
 from bmds.kernels.distances import fill_moments
-from bmds.sampling.layout import aligned, padded
 
 TILE = 32  # objects whose draws stay in the processor's cache together
 

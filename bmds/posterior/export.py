@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
-from bmds.posterior.diagnostics import by_chain
+from bmds.diagnostics.mixing import by_chain
 from bmds.posterior.queries import dimension_names
 from bmds.posterior.record import Posterior
 

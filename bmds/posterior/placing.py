@@ -1,24 +1,29 @@
 """Place new objects on a fitted map."""
 
 import sys
+import warnings
 import zlib
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bmds.data.labels import quoted
-from bmds.data.matrix import Labels, are_positions, as_numbers, as_numeric_table, is_data_frame
+from bmds.data.censoring import split_bounds
+from bmds.data.labels import Labels, are_positions, match, quoted, unmatched
+from bmds.data.matrix import as_cells, as_numeric_table, is_data_frame
 from bmds.data.memory import require_memory
 from bmds.data.observations import Observations
+from bmds.errors import InputError, Spelling, Term, spelled
+from bmds.posterior.alignment import canonical_turn
 from bmds.posterior.modes import has_two_positions
 from bmds.posterior.queries import position_table
 from bmds.posterior.record import Posterior
-from bmds.sampling.crew import usable_cores
-from bmds.sampling.model import root_mean_square
+from bmds.posterior.verdict import ConvergenceWarning
+from bmds.posterior.widening import widen_newcomer
+from bmds.sampling.draws import Draws
 from bmds.sampling.newcomers import sample_newcomer
+from bmds.sampling.runner import CarryOn, Runner
 from bmds.sampling.settings import Settings
 
 if TYPE_CHECKING:
@@ -33,6 +38,11 @@ class Placement:
 
     labels: list[str]
     draws: np.ndarray  # (n_samples, new objects, n_dims)
+    unsettled: list[str]  # those whose short chains did not forget where they began
+
+    @property
+    def converged(self) -> bool:
+        return not self.unsettled
 
     @cached_property
     def positions(self) -> np.ndarray:
@@ -53,16 +63,21 @@ class Placement:
         """A row for each object, as in `Fit.summary`."""
         return position_table(self.draws, self.labels, level)
 
-    def __repr__(self) -> str:
+    def report(self, spell: Spelling = str) -> str:
         n_samples, count, n_dims = self.draws.shape
-        return f"<Placement of {quoted(self.labels)}: {n_samples:,} draws, {count:,} by {n_dims}>"
+        verdict = "converged" if self.converged else f"NOT converged for {quoted(self.unsettled)}"
+        title = f"Placement of {quoted(self.labels)}: {n_samples:,} draws, {count:,} by {n_dims}"
+        return spelled((f"<{title}, {verdict}>",), spell)
+
+    def __repr__(self) -> str:
+        return self.report()
 
 
 def place(
     fit: Posterior,
-    new_rows: Any,
+    new_rows: object,
     *,
-    weights: Any = None,
+    weights: object = None,
     seed: int | None = 42,
     threads: int | None = None,
 ) -> Placement:
@@ -82,90 +97,118 @@ def place(
     threads : int, optional
         By default, all usable cores.
     """
-    settings = Settings(seed=seed, threads=threads)
+    settings = Settings(seed=seed, threads=threads, progress=False)
     model, old = fit.model, fit.model.observations
-    new_rows = _as_rows(new_rows, "new_rows")
+    new_rows, sides = _as_rows(new_rows, "new_rows"), None
+    if model.noise.takes_bounds:
+        new_rows, sides = split_bounds(new_rows, "new_rows")
     rows, labels = _match_columns(new_rows, old.labels, "new_rows")
+    censored = (
+        None if sides is None else np.nan_to_num(_match_columns(sides, old.labels, "new_rows")[0])
+    )
     require_memory(8 * len(rows) * fit.n_samples * model.n_dims, "the draws of the new objects")
-    rounding = ROUNDING * root_mean_square(old)
+    rounding = ROUNDING * model.noise.unit
     rows[np.abs(rows) <= rounding] = 0.0
-    usable = np.isfinite(rows) & ((rows >= 0) if model.noise == "normal" else (rows > 0))
+    usable = np.isfinite(rows) & ((rows >= 0) if model.noise.takes_zeros else (rows > 0))
     precisions = None
     if weights is not None:
         precisions = _read_weights(weights, new_rows, old.labels, labels, usable)
         usable &= precisions > 0
     if hopeless := [labels[i] for i in np.flatnonzero(~(usable & (rows > 0)).any(axis=1))]:
-        raise ValueError(
-            f"new_rows has no usable dissimilarity above zero for {quoted(hopeless)}, and an "
-            "object without one cannot be placed."
+        raise InputError(
+            Term("new_rows"),
+            f" has no usable dissimilarity above zero for {quoted(hopeless)}, and an object "
+            "without one cannot be placed.",
         )
     twins = _find_twins(rows, old, rounding)
-    draws = np.empty((fit.n_samples, len(rows), model.n_dims))
+    # The prior is centred on the map and follows its axes, unless pins fix the frame.
+    centre, turn = np.zeros(model.n_dims), np.eye(model.n_dims)
+    if not model.constrained:
+        centre = fit.positions.mean(axis=0)
+        turn = canonical_turn(fit.positions - centre)
+    known = Draws(((fit.draws - centre) @ turn).swapaxes(1, 2), fit.parameters)
 
-    def fill(i: int) -> None:
+    def sample(i: int, _: CarryOn) -> tuple[np.ndarray, bool]:
         if i in twins:
-            draws[:, i] = fit.draws[:, twins[i]]
-            return
+            return fit.draws[:, twins[i]], True
         partners = np.flatnonzero(usable[i])
-        values = rows[i, partners]
-        own_weights = None if precisions is None else precisions[i, partners]
-        assert settings.seed is not None
-        rng = np.random.default_rng([settings.seed, zlib.crc32(np.append(partners, values).data)])
-        draws[:, i] = sample_newcomer(
-            model, fit.draws, fit.tau_draws, partners, values, own_weights, rng
+        row = Observations(
+            old.labels, partners, np.full(len(partners), old.n_objects), rows[i, partners]
         )
+        if precisions is not None:
+            row = replace(row, weights=precisions[i, partners])
+        if censored is not None:
+            row = replace(row, censored=censored[i, partners])
+        rng = np.random.default_rng(
+            [settings.seed or 0, zlib.crc32(np.append(partners, row.values).data)]
+        )
+        new, converged = sample_newcomer(model, known, row, rng)
+        draws = new.x[:, :, 0] @ turn.T + centre
+        return widen_newcomer(fit, row, draws, new.parameters, rng), converged
 
-    with ThreadPoolExecutor(settings.threads or usable_cores()) as pool:
-        list(pool.map(fill, range(len(rows))))
-    return Placement(list(labels), draws)
+    with Runner(settings) as runner:
+        results = runner.run("Placing", [partial(sample, i) for i in range(len(rows))])
+    unsettled = [
+        label for label, (_, converged) in zip(labels, results, strict=True) if not converged
+    ]
+    if unsettled:
+        text = f"The draws of {quoted(unsettled)} have not converged: they may miss a likely site."
+        warnings.warn(ConvergenceWarning(text), stacklevel=3)
+    return Placement(list(labels), np.stack([draws for draws, _ in results], axis=1), unsettled)
 
 
-def _as_rows(table: Any, name: str) -> Any:
+def _as_rows(table: object, name: str) -> Any:
     """A DataFrame or an array, also from a single row."""
     if isinstance(table, getattr(sys.modules.get("pandas"), "Series", ())):
-        series: pd.Series = table
+        series: Any = table
         return series.to_frame("1" if series.name is None else series.name).T
-    return table if is_data_frame(table) else np.atleast_2d(as_numbers(table, name))
+    return table if is_data_frame(table) else np.atleast_2d(as_cells(table, name))
 
 
-def _match_columns(table: Any, fitted: Labels, name: str) -> tuple[np.ndarray, Labels]:
+def _match_columns(table: object, fitted: Labels, name: str) -> tuple[np.ndarray, Labels]:
     """A fresh array with a column for each fitted object, and the labels of its rows."""
     cells, labels, columns = as_numeric_table(table, name)
-    position = {label: index for index, label in enumerate(fitted)}
-    unknown = [label for label in columns if label not in position]
+    positions = match(columns, fitted)
+    unknown = unmatched(columns, positions)
     if is_data_frame(table) and not unknown:
         rows = np.full((len(cells), len(fitted)), np.nan)
-        rows[:, [position[label] for label in columns]] = cells
+        rows[:, positions] = cells
         return rows, labels
     if is_data_frame(table) and not are_positions(columns):
-        raise ValueError(
-            f"The columns of {name} must be objects of the fit ({quoted(fitted)}), but include "
-            f"{quoted(unknown)}. To match columns by position, pass an array."
+        raise InputError(
+            *("The columns of ", Term(name), f" must be objects of the fit ({quoted(fitted)}), "),
+            f"but include {quoted(unknown)}. To match columns by position, give them no names.",
         )
     if cells.shape[1] != len(fitted):
-        raise ValueError(
-            f"{name} must have a column for each of the {len(fitted):,} fitted objects, "
-            f"but has {cells.shape[1]:,}. Put NaN where a dissimilarity is missing."
+        raise InputError(
+            *(Term(name), f" must have a column for each of the {len(fitted):,} fitted objects, "),
+            *(f"but has {cells.shape[1]:,}. Put ", Term("NaN"), " where one is missing."),
         )
     return cells.copy(), labels
 
 
 def _read_weights(
-    weights: Any, new_rows: Any, fitted: Labels, labels: Labels, usable: np.ndarray
+    weights: object, new_rows: Any, fitted: Labels, labels: Labels, usable: np.ndarray
 ) -> np.ndarray:
-    weights = _as_rows(weights, "weights")
-    if weights.shape != new_rows.shape:
-        raise ValueError(f"weights has shape {weights.shape} and new_rows {new_rows.shape}.")
-    if is_data_frame(new_rows) and not is_data_frame(weights):
-        weights = type(new_rows)(weights, new_rows.index, new_rows.columns)
-    cells, own_labels = _match_columns(weights, fitted, "weights")
-    if is_data_frame(weights) and set(own_labels) == set(labels):
-        position = {label: index for index, label in enumerate(own_labels)}
-        cells = cells[[position[label] for label in labels]]
+    table = _as_rows(weights, "weights")
+    if table.shape != new_rows.shape:
+        raise InputError(
+            Term("weights"),
+            f" has shape {table.shape} and ",
+            Term("new_rows"),
+            f" {new_rows.shape}.",
+        )
+    if is_data_frame(new_rows) and not is_data_frame(table):
+        table = type(new_rows)(table, new_rows.index, new_rows.columns)
+    cells, own_labels = _match_columns(table, fitted, "weights")
+    positions = match(labels, own_labels)
+    if is_data_frame(table) and positions.min() >= 0:
+        cells = cells[positions]
     for i, j in np.argwhere(usable & ~(np.isfinite(cells) & (cells >= 0)))[:1]:
-        raise ValueError(
-            f"weights must be finite and not negative, but the pair {labels[i]!r}, "
-            f"{fitted[j]!r} has {cells[i, j]:g}. A weight of 0 leaves a pair out."
+        raise InputError(
+            Term("weights"),
+            f" must be finite and not negative, but the pair {labels[i]!r}, "
+            f"{fitted[j]!r} has {cells[i, j]:g}. A weight of 0 leaves a pair out.",
         )
     return cells
 

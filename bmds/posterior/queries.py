@@ -1,6 +1,6 @@
 """Intervals and probabilities from draws of shape (n_samples, n, n_dims)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,20 +8,15 @@ import numpy as np
 from bmds.data.checks import positive_number, whole_number
 from bmds.data.labels import find_all
 from bmds.errors import InputError, Term
+from bmds.kernels.arrays import blocks
 from bmds.posterior.record import Posterior
 
 if TYPE_CHECKING:
     import pandas as pd
 
-BLOCK = 2**18  # values handled at once, so that no query copies all the draws
 # Mean distances are taken over enough evenly spaced draws to give both of these counts.
 ENOUGH_IN_ALL = 2**22
 ENOUGH_PER_OBJECT = 1000
-
-
-def blocks(count: int, values_each: int) -> Iterator[slice]:
-    step = max(1, BLOCK // values_each)
-    return (slice(start, start + step) for start in range(0, count, step))
 
 
 def tails(level: float) -> list[float]:

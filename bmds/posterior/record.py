@@ -2,16 +2,25 @@
 
 from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from bmds.data.labels import find
-from bmds.posterior.diagnostics import Diagnostics
+from bmds.diagnostics.verdict import Diagnostics
+from bmds.model.model import Model
 from bmds.posterior.distances import distance_moments
 from bmds.posterior.modes import has_two_positions
-from bmds.sampling.model import Model
 from bmds.sampling.sampler import Run
 from bmds.version import __version__
+
+
+class Coverage(NamedTuple):
+    """How the draws were widened beyond the posterior; see widening.py."""
+
+    design_effect: float  # on an object's variance given the others
+    noun: str = ""  # what was resampled, such as "votes"
+    columns: int = 0  # how many of them there were
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,6 +32,7 @@ class Posterior:
     draws: np.ndarray  # (n_samples, n, n_dims), aligned, chain after chain
     parameters: dict[str, np.ndarray]  # all other draws by name, each with the draw axis first
     diagnostics: Diagnostics
+    coverage: Coverage | None = None  # None for the plain posterior
     version: str = __version__  # of the package that made the draws
 
     @cached_property
@@ -84,7 +94,7 @@ class Posterior:
 
     @property
     def prior_sd(self) -> float:
-        return self.model.prior_sd
+        return self.model.prior.sd
 
     @property
     def dropped(self) -> dict[str, np.ndarray]:

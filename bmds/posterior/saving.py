@@ -1,37 +1,48 @@
-"""Save a fit and load it again. docs/file-format.md describes the file.
-
-Every name in the file is spelled out here, so that renaming a field cannot change the format.
-"""
+"""Save a fit and load it again. docs/file-format.md describes the file."""
 
 import json
 import zipfile
 import zlib
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from bmds.data.checks import one_of
+from bmds.data.labels import OwnLabels
 from bmds.data.observations import Observations
-from bmds.posterior.diagnostics import Diagnostics
+from bmds.diagnostics.mixing import Mixing
+from bmds.diagnostics.monitor import Monitor
+from bmds.diagnostics.verdict import Diagnostics, Limits
+from bmds.errors import InputError
+from bmds.model.fixed_prior import FixedPrior
+from bmds.model.learned_prior import LearnedPrior
+from bmds.model.lognormal import Lognormal
+from bmds.model.model import Model, root_mean_square
+from bmds.model.normal import Normal
+from bmds.model.student import Student
 from bmds.posterior.export import FilePath, atomic_write
-from bmds.posterior.record import Posterior
-from bmds.sampling.mixing import Mixing
-from bmds.sampling.model import NOISES, Model
+from bmds.posterior.record import Coverage, Posterior
 from bmds.sampling.sampler import Run
 
-FORMAT = 1
+FORMAT = 2
 HEADER = "bmds-fit.json"  # comes first, so that even a truncated file is known for ours
+PARTS: dict[str, Any] = {
+    part.name: part for part in (Lognormal, Normal, Student, FixedPrior, LearnedPrior)
+}
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     EOFError,
+    IndexError,
     KeyError,
     OSError,
     RuntimeError,
     TypeError,
     ValueError,
 )
+
+Header = dict[str, Any]  # as JSON gives it
 
 
 class _NewerFormat(Exception):
@@ -41,7 +52,7 @@ class _NewerFormat(Exception):
 def save(fit: Posterior, path: FilePath) -> None:
     with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
         with archive.open(HEADER, "w") as member:
-            member.write(json.dumps(_header(fit), indent=1).encode())
+            member.write(json.dumps(_header(fit), indent=1, default=np.generic.item).encode())
         for name, array in _arrays(fit).items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
@@ -56,124 +67,149 @@ def read(path: FilePath) -> Posterior:
                 header = json.loads(archive.read(HEADER))
                 if header["format"] > FORMAT:
                     raise _NewerFormat
-                return _read_format_1(header, archive)
+                return _read(header, archive)
         except _NewerFormat:
-            raise ValueError(
+            raise InputError(
                 f"{path} is in format {header['format']}, from bmds {header.get('bmds_version')}. "
                 f"This version reads up to format {FORMAT}: upgrade bmds to load it."
             ) from None
         except _DAMAGE as error:
             if start.endswith(HEADER.encode()):
-                raise ValueError(f"{path} is truncated or damaged ({error}).") from error
+                raise InputError(f"{path} is truncated or damaged ({error}).") from error
             problem = "is not a fit saved by Fit.save" if start else "is empty"
-            raise ValueError(f"{path} {problem}.") from None
+            raise InputError(f"{path} {problem}.") from None
 
 
-def _header(fit: Posterior) -> dict[str, Any]:
-    model, run = fit.model, fit.run
+def _header(fit: Posterior) -> Header:
+    model, observations, diagnostics = fit.model, fit.model.observations, fit.diagnostics
+    parts: dict[str, Any] = {"noise": model.noise, "prior": model.prior}
     return {
         "format": FORMAT,
         "bmds_version": fit.version,
-        "n_dims": int(model.n_dims),
-        "noise": model.noise,
-        "prior_sd": float(model.prior_sd),
-        "tau_max": float(model.tau_max),
-        "weighted": model.observations.weights is not None,
-        "constrained": model.constrained,
-        "method": run.method,
-        "seed": int(run.seed),
-        "chains": int(run.chains),
-        "burn_in": int(run.burn_in),
-        "effort": float(run.effort),
-        "warm_up_sweeps": int(run.warm_up_sweeps),
-        "sweeps_per_draw": float(run.sweeps_per_draw),
-        "rungs": int(run.rungs),
+        "n_dims": model.n_dims,
+        **{role: {"name": part.name, **asdict(part)} for role, part in parts.items()},
+        "parameters": list(fit.parameters),
+        "coverage": fit.coverage and fit.coverage._asdict(),
+        "run": asdict(fit.run),
+        "limits": [None if limit == np.inf else limit for limit in diagnostics.limits],
+        "stuck": diagnostics.stuck,
+        "monitored_parameters": diagnostics.parameters,
         "dropped": list(fit.dropped),
+        "notes": observations.notes,
+        "raters": observations.raters,
+        "own_labels": isinstance(observations.labels, OwnLabels),
         "labels": fit.labels,
     }
 
 
 def _arrays(fit: Posterior) -> dict[str, np.ndarray]:
-    observations, mixing = fit.model.observations, fit.diagnostics.mixing
+    observations, monitor = fit.model.observations, fit.diagnostics.monitor
+    of_pairs = "first", "second", "values", "weights", "censored", "ratings"
     arrays = {
         "draws": fit.draws,
-        "tau": fit.tau_draws,
-        "sse": fit.sse_draws,
-        "first": observations.first,
-        "second": observations.second,
-        "values": observations.values,
-        "weights": observations.weights,
+        **fit.parameters,
+        **{name: getattr(observations, name) for name in of_pairs},
         "lower": fit.model.lower,
         "upper": fit.model.upper,
         **{f"dropped_{at}": pairs for at, pairs in enumerate(fit.dropped.values())},
-        "monitored_pairs": fit.diagnostics.pairs,
-        "monitored_cells": fit.diagnostics.cells,
-        "mixing": np.stack(
-            [mixing.mean, mixing.sd, mixing.mcse, mixing.r_hat, mixing.ess_bulk, mixing.ess_tail]
-        ),
+        "monitored_pairs": monitor.pairs,
+        "monitored_cells": monitor.cells,
+        "mixing": np.stack(fit.diagnostics.mixing),
     }
     return {name: array for name, array in arrays.items() if array is not None}
 
 
-def _read_format_1(header: dict[str, Any], archive: zipfile.ZipFile) -> Posterior:
-    labels = tuple(header["labels"])
-    n, n_dims = len(labels), header["n_dims"]
+def _read(header: Header, archive: zipfile.ZipFile) -> Posterior:
+    n, n_dims = len(header["labels"]), header["n_dims"]
 
     def read(name: str, *shape: int | None, dtype: type = np.float64) -> np.ndarray:
         """None in `shape` is any length. Compiled code trusts shapes and indices, so check them."""
         with archive.open(f"{name}.npy") as member:
             array = np.lib.format.read_array(member, allow_pickle=False)
             overlong = member.read(1)  # the checksum is compared only at the end
-        if overlong or array.ndim != len(shape):
+        if overlong or array.ndim < len(shape):
             raise ValueError(f"{name} has the wrong size")
-        if any(want not in (None, have) for want, have in zip(shape, array.shape, strict=True)):
+        if any(want not in (None, have) for want, have in zip(shape, array.shape, strict=False)):
             raise ValueError(f"{name} has the wrong shape, {array.shape}")
-        if dtype is not np.float64 and array.size and not 0 <= array.min() <= array.max() < n:
+        if dtype in (np.int32, np.int64) and array.size and not 0 <= array.min() <= array.max() < n:
             raise ValueError(f"{name} refers to objects that do not exist")
         return array.astype(dtype, casting="same_kind", copy=False)
 
+    def optional(name: str, *shape: int | None, dtype: type = np.float64) -> np.ndarray | None:
+        return read(name, *shape, dtype=dtype) if f"{name}.npy" in archive.namelist() else None
+
     draws, values = read("draws", None, n, n_dims), read("values", None)
+    labels = (OwnLabels if header.get("own_labels", _are_own(header)) else tuple)(header["labels"])
     observations = Observations(
         labels=labels,
         first=read("first", len(values), dtype=np.int32),
         second=read("second", len(values), dtype=np.int32),
         values=values,
-        weights=read("weights", len(values)) if header["weighted"] else None,
+        weights=optional("weights", len(values)),
         dropped={
             cause: read(f"dropped_{at}", None, 2, dtype=np.int32)
             for at, cause in enumerate(header["dropped"])
         },
+        censored=optional("censored", len(values), dtype=np.int8),
+        raters=tuple(header.get("raters", ())),
+        ratings=optional("ratings", len(header.get("raters", ())), len(values)),
+        notes=tuple(header.get("notes", ())),
     )
+    if header["format"] == 1:
+        header = _from_format_1(header, observations, len(draws))
+    noise, prior = (PARTS[header[role].pop("name")](**header[role]) for role in ("noise", "prior"))
     model = Model(
-        observations=observations,
-        n_dims=n_dims,
-        prior_sd=header["prior_sd"],
-        tau_max=header["tau_max"],
-        noise=one_of("noise", header["noise"], NOISES),
-        lower=read("lower", n, n_dims) if header["constrained"] else None,
-        upper=read("upper", n, n_dims) if header["constrained"] else None,
+        observations,
+        n_dims,
+        noise,
+        prior,
+        optional("lower", n, n_dims),
+        optional("upper", n, n_dims),
     )
-    run = Run(
-        method=header["method"],
-        seed=header["seed"],
-        chains=header["chains"],
-        burn_in=header["burn_in"],
-        effort=header["effort"],
-        warm_up_sweeps=header["warm_up_sweeps"],
-        sweeps_per_draw=header["sweeps_per_draw"],
-        rungs=header["rungs"],
+    parameters = {name: read(name, len(draws)) for name in header["parameters"]}
+    if not (np.isfinite(draws).all() and all(np.isfinite(p).all() for p in parameters.values())):
+        raise ValueError("some draws are not numbers")
+    if not np.all(parameters["tau"] > 0):
+        raise ValueError("some draws of tau are not positive")
+
+    pairs, cells = (
+        read(f"monitored_{name}", None, 2, dtype=np.int64) for name in ("pairs", "cells")
     )
-    pairs = read("monitored_pairs", None, 2, dtype=np.int64)
-    cells = read("monitored_cells", None, 2, dtype=np.int64)
-    mean, sd, mcse, r_hat, ess_bulk, ess_tail = read("mixing", 6, len(pairs) + len(cells) + 2)
-    mixing = Mixing(mean=mean, sd=sd, mcse=mcse, r_hat=r_hat, ess_bulk=ess_bulk, ess_tail=ess_tail)
+    names = tuple(header["monitored_parameters"])
+    mixing = Mixing(*read("mixing", 6, len(pairs) + len(cells) + len(names)))
+    limits = Limits(*(np.inf if limit is None else limit for limit in header["limits"]))
+    diagnostics = Diagnostics(Monitor(labels, pairs, cells), names, mixing, limits, header["stuck"])
+    coverage = header["coverage"] and Coverage(**header["coverage"])
     return Posterior(
-        model=model,
-        run=run,
-        draws=draws,
-        parameters={name: read(name, len(draws)) for name in ("tau", "sse")},
-        diagnostics=Diagnostics(
-            labels=labels, n_samples=len(draws), pairs=pairs, cells=cells, mixing=mixing
-        ),
-        version=header["bmds_version"],
+        model,
+        Run(**header["run"]),
+        draws,
+        parameters,
+        diagnostics,
+        coverage,
+        header["bmds_version"],
     )
+
+
+def _are_own(header: Header) -> bool:
+    """Format 1 does not say, and there a number always meant an index."""
+    return header["labels"] != [str(at + 1) for at in range(len(header["labels"]))]
+
+
+def _from_format_1(header: Header, observations: Observations, n_samples: int) -> Header:
+    """It knew only the published model. The fit keeps the limits by which it was judged."""
+    noise = {"name": header["noise"], "unit": root_mean_square(observations)}
+    if header["noise"] == "lognormal":
+        noise["tau_max"] = header["tau_max"]
+    run = "method seed chains burn_in effort warm_up_sweeps sweeps_per_draw rungs"
+    r_hat = max(1.1, 1 + 20 / n_samples)
+    return header | {
+        "noise": noise,
+        "prior": {"name": "fixed", "sd": header["prior_sd"]},
+        "parameters": ["sse", "tau"],
+        "coverage": None,
+        "run": {name: header[name] for name in run.split()},
+        "limits": [min(180, max(60, 0.45 * n_samples)), 0, r_hat, r_hat],
+        "stuck": False,
+        "monitored_parameters": ["SSE", "tau"],
+    }

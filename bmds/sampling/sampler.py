@@ -1,21 +1,31 @@
-"""From a Model to raw draws."""
+"""From a Model to raw draws and their verdict."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bmds.data.memory import require_memory
-from bmds.kernels.state import Target
-from bmds.sampling.automatic import run_automatically
+from bmds.diagnostics.monitor import Monitor
+from bmds.diagnostics.verdict import Diagnostics, diagnose
+from bmds.kernels.lanes import LANES
+from bmds.model.model import Model
+from bmds.model.starts import classical_scaling, place_within
+from bmds.moves.slice import Slice
 from bmds.sampling.blas import single_threaded_blas
-from bmds.sampling.chain import Chain, Stretch
-from bmds.sampling.crew import Crew
-from bmds.sampling.layout import is_sparse, lay_out, unit_of
-from bmds.sampling.menu import no_jumps
-from bmds.sampling.model import Model
-from bmds.sampling.monitor import Monitor
-from bmds.sampling.settings import Settings, chain_lengths
-from bmds.sampling.starts import classical_scaling, place_within
+from bmds.sampling.bundle import Stretch
+from bmds.sampling.draws import Draws
+from bmds.sampling.layout import lay_out
+from bmds.sampling.planning import FIRST_SWEEPS, Plan
+from bmds.sampling.population import Population
+from bmds.sampling.rounds import RECORDED, Rounds, run_rounds
+from bmds.sampling.runner import Runner
+from bmds.sampling.settings import Settings
+
+LARGE = 600  # objects; beyond them two chains share a bundle, which halves the warm-up
+SLICE_WIDTH = 4.0  # in the kernels' unit, a typical dissimilarity
+
+Resample = Callable[[np.random.Generator], np.ndarray]  # gives the pairs other dissimilarities
 
 
 @dataclass(frozen=True)
@@ -27,83 +37,100 @@ class Run:
     chains: int
     burn_in: int
     effort: float
-    warm_up_sweeps: int  # for each chain, before the first kept draw
+    warm_up_sweeps: int  # of each replica, before the first kept draw
     sweeps_per_draw: float
-    rungs: int  # replicas in each chain; 1 is no tempering
+    rungs: int  # in each ladder; 1 is no tempering
+    ladders: int = 1  # in each chain
+    round_trips: int = 0  # from the coldest rung to the hottest and back, in the kept round
+    anneals: int = 0  # the first is of every replica, and the rest of each ladder's hotter half
 
 
 @dataclass(frozen=True)
 class Samples:
-    """Unaligned draws in the data's units, chain after chain."""
-
-    x: np.ndarray  # (n_samples, n_dims, n)
-    tau: np.ndarray
-    misfit: np.ndarray
+    draws: Draws
+    diagnostics: Diagnostics
     run: Run
+    resampled: np.ndarray | None  # (resamples, draws, n_dims, n): maps of other data
 
 
 @single_threaded_blas()
-def sample(model: Model, settings: Settings) -> Samples:
-    require_memory(_bytes_needed(model, settings), "Sampling and keeping the draws")
-    rng = np.random.default_rng(settings.seed)
-    chains_x = _starting_maps(model, settings, rng)
-    target, unit = lay_out(model), unit_of(model)
-    tau_unit = unit**2 if model.noise == "normal" else 1.0
-    tau = _starting_tau(target, settings.sigma_init)
-    chains = [Chain.starting_at(x / unit, tau, target, rng) for x in chains_x]
-
-    with Crew(target, chains, settings) as crew:
-        if settings.method == "auto":
-            traces = run_automatically(crew, Monitor(model), settings, rng)
-        else:
-            jumps, count = no_jumps(), settings.draws_per_chain
-            crew.run("Burn-in", Stretch(jumps, settings.burn_in, adapt=True))
-            traces = [done.trace for done in crew.run("Sampling", Stretch(jumps, count, count))]
-    del target, crew.target  # the rows may be as large as the draws that follow
-
-    lengths = chain_lengths(settings.n_samples, settings.chains)
-    x, tau_draws, misfit = (
-        np.concatenate(
-            [getattr(trace, name)[-length:] for trace, length in zip(traces, lengths, strict=True)],
-            dtype=np.float64,
+def sample(model: Model, settings: Settings, resample: Resample | None = None) -> Samples:
+    paired = settings.method == "auto" and model.observations.n_objects > LARGE
+    n_bundles = settings.chains // (2 if paired and settings.chains % 2 == 0 else 1)
+    require_memory(
+        _bytes_needed(model, settings, n_bundles, resample is not None),
+        "sampling and keeping the draws",
+    )
+    rng, monitor = np.random.default_rng(settings.seed), Monitor.of(model)
+    maps = _starting_maps(model, settings, LANES * n_bundles // settings.chains, rng)
+    # An absurd sigma_init would overflow; it is soon forgotten anyway.
+    parameters = model.noise.parameters(float(np.clip(settings.sigma_init, 0.03, 1e3)))
+    with Runner(settings) as runner:
+        population = Population(
+            model, maps, parameters + model.prior.parameters(maps[0]), runner, rng
         )
-        for name in ("x", "tau", "misfit")
-    )
-    x *= unit
-    if model.constrained:  # float32 has rounded the pins
-        np.clip(x, *(bound.T for bound in model.bounds), out=x)
-    sweeps = traces[0].sweeps
-    spacing = float(sweeps[-1] - sweeps[0]) / (len(sweeps) - 1) if len(sweeps) > 1 else 1.0
+        schedule = run_rounds if settings.method == "auto" else _run_slices
+        draws, diagnostics, plan, round_trips, anneals = schedule(population, monitor, settings)
+        warm_up = population.sweeps - plan.sweeps
+        resampled = resample and _run_resamples(population, plan, resample, rng)
+
+    ladders = LANES * n_bundles // plan.rungs // settings.chains if anneals else 1
     assert settings.seed is not None
-    run = Run(
-        settings.method,
-        settings.seed,
-        settings.chains,
-        settings.burn_in,
-        settings.effort,
-        warm_up_sweeps=max(0, int(sweeps[0]) + 1 - int(np.ceil(spacing))),
-        sweeps_per_draw=spacing,
-        rungs=len(crew.chains[0].x),
+    asked = settings.method, settings.seed, settings.chains, settings.burn_in, settings.effort
+    spacing = plan.sweeps * ladders / settings.draws_per_chain
+    run = Run(*asked, warm_up, spacing, plan.rungs, ladders, round_trips, anneals)
+    return Samples(draws, diagnostics, run, resampled)
+
+
+def _run_slices(population: Population, monitor: Monitor, settings: Settings) -> Rounds:
+    """The R algorithm. A chain is lane 0 of a bundle."""
+    population.set_moves([Slice(SLICE_WIDTH)])
+    count, tether = settings.draws_per_chain, population.tether()
+    for sweeps in np.diff([0, settings.burn_in // 2, settings.burn_in]).tolist():
+        population.run("Burn-in", Stretch(sweeps, np.ones(1), tether, adapting=True), count)
+        population.check_precision()
+    draws, _ = population.sample("Sampling", Stretch(count, np.ones(1), tether, count, ladders=1))
+    draws = draws.thinned(settings.n_samples, settings.chains)
+    verdict = diagnose(monitor, draws.x, draws.parameters, settings.chains)
+    return Rounds(draws, verdict, Plan(count, kept=True), 0, 0)
+
+
+def _run_resamples(
+    population: Population, kept: Plan, resample: Resample, rng: np.random.Generator
+) -> np.ndarray:
+    """Give each lane data of its own, and let a map from the posterior settle into them."""
+    model, dtype = population.model, population.bundles[0].x.dtype.type
+    population.targets = [
+        lay_out(model, dtype, np.column_stack([resample(rng).astype(dtype) for _ in range(LANES)]))
+        for _ in population.bundles
+    ]
+    for at, bundle in enumerate(population.bundles):
+        coldest = np.repeat(bundle.lanes[:: kept.rungs], kept.rungs)
+        x, parameters = bundle.x[:, :, coldest], bundle.parameters[:, coldest]
+        population.bundles[at] = replace(bundle, x=x, parameters=parameters)
+    settling = Stretch(FIRST_SWEEPS, np.ones(1), population.tether(), adapting=True)
+    population.run("Resampling", settling, settling.sweeps)
+    draws, _ = population.sample(
+        "Resampling", replace(settling, draws=FIRST_SWEEPS, adapting=False)
     )
-    return Samples(x, tau_draws / tau_unit, misfit * tau_unit, run)
+    return draws.x.reshape(-1, FIRST_SWEEPS, *draws.x.shape[1:])
 
 
-def _bytes_needed(model: Model, settings: Settings) -> int:
+def _bytes_needed(model: Model, settings: Settings, n_bundles: int, resampled: bool) -> int:
     observations = model.observations
-    n = observations.n_objects
-    rows = 64 * observations.n_pairs if is_sparse(observations) else 4 * n * n
-    draws = 20 * settings.n_samples * (n * model.n_dims + 4)  # raw, then two float64 copies
-    return 16 * observations.n_pairs + rows + draws
+    slots = observations.n_objects * (model.n_dims + len(model.prior.own_slots))
+    rows = observations.n_pairs * (32 + resampled * 8 * LANES * (n_bundles + 1))
+    return (
+        rows + 20 * max(settings.n_samples, RECORDED) * (slots + 4) + 40 * LANES * n_bundles * slots
+    )
 
 
-def _starting_tau(target: Target, sigma_init: float) -> float:
-    """Keep an absurd sigma_init from overflowing; it is forgotten after one sweep anyway."""
-    return min(float(np.clip(sigma_init, 1e-6, 1e3)) ** -2, target.tau_max)
-
-
-def _starting_maps(model: Model, settings: Settings, rng: np.random.Generator) -> list[np.ndarray]:
-    classical = classical_scaling(model.observations, model.n_dims)
-    maps = []
+def _starting_maps(
+    model: Model, settings: Settings, per_chain: int, rng: np.random.Generator
+) -> np.ndarray:
+    """(replicas, n, n_dims), in the kernels' unit."""
+    classical, maps = classical_scaling(model.observations, model.n_dims), []
+    count = per_chain if settings.method == "auto" else 1
     for chain in range(settings.chains):
         x = classical + 1e-3 * classical.std() * rng.normal(size=classical.shape)  # parts ties
         lower, upper = model.bounds
@@ -111,5 +138,7 @@ def _starting_maps(model: Model, settings: Settings, rng: np.random.Generator) -
             given = ~np.isnan(settings.starts[chain]) & (lower < upper)
             start = np.clip(settings.starts[chain], lower, upper)
             lower, upper = np.where(given, start, lower), np.where(given, start, upper)
-        maps.append(place_within(x, lower, upper, rng))
-    return maps
+        maps.append(
+            np.repeat(place_within(x, lower, upper, count, rng), per_chain // count, axis=0)
+        )
+    return np.concatenate(maps) / model.noise.unit

@@ -9,7 +9,7 @@ from bmds.data.prepare import observe
 from bmds.fitting import fit_model
 from bmds.jags import JagsError, check, checking
 from bmds.jags.program import run_jags
-from bmds.sampling.model import Model, build_model
+from bmds.sampling.model import Model, published_model
 from bmds.sampling.settings import Settings
 
 needs_jags = pytest.mark.skipif(not shutil.which("jags"), reason="JAGS is not installed")
@@ -41,8 +41,8 @@ def fit():
     [
         Model(observe(D), 2),
         pinned_model(),
-        build_model(observe(D * 1e-6), 3),
-        build_model(observe(D * 1e4, weights=1 + np.arange(28) % 3), 2, noise="normal"),
+        published_model(observe(D * 1e-6), 3),
+        published_model(observe(D * 1e4, weights=1 + np.arange(28) % 3), 2, noise="normal"),
     ],
     ids=["plain", "pinned", "3-d in small units", "weighted normal noise in large units"],
 )

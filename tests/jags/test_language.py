@@ -5,7 +5,7 @@ import pandas as pd
 
 from bmds.data.prepare import observe
 from bmds.jags import data_text, model_text
-from bmds.sampling.model import Model
+from bmds.model.model import Model
 
 D = np.array([[0, 1, 2, 3], [1, 0, 1.5, 2], [2, 1.5, 0, 1e-5], [3, 2, 1e-5, 0]])
 

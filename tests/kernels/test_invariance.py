@@ -24,7 +24,7 @@ from bmds.kernels.stream import below
 from bmds.kernels.sweep import sweep
 from bmds.sampling import layout
 from bmds.sampling.chain import Chain, working_copy
-from bmds.sampling.model import Model
+from bmds.model.model import Model
 
 N, TAU, DRAWS, FALSE_ALARM = 5, 1.5, 12_000, 1e-4
 FIRST, SECOND = np.triu_indices(N, 1)

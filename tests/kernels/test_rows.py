@@ -12,7 +12,7 @@ from bmds.kernels.pointer import pointer_to
 from bmds.kernels.rows import row_misfit
 from bmds.sampling import layout
 from bmds.sampling.chain import Chain, working_copy
-from bmds.sampling.model import Model
+from bmds.model.model import Model
 
 
 @numba.njit(_nrt=False)

@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from bmds.data.prepare import observe
 from bmds.fitting import fit_model
-from bmds.sampling.model import build_model
+from bmds.model.published import published_model
 from bmds.sampling.settings import Settings
 
 KINDS = {
@@ -32,7 +32,7 @@ def _small_fit(n_dims=2, n_samples=400, noise="lognormal", weighted=False, pinne
     D[2, 3] = D[3, 2] = -1
     weights = squareform(rng.uniform(0.5, 3, 28)) if weighted else None
     names = list("ABCDEFGH")
-    model = build_model(
+    model = published_model(
         observe(pd.DataFrame(D, names, names), weights=weights), n_dims, noise=noise
     )
     if pinned:

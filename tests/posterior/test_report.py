@@ -7,7 +7,7 @@ import numpy as np
 import bmds
 from bmds.data.observations import Observations
 from bmds.posterior.verdict import describe_two_positions, explain
-from bmds.sampling.model import Model
+from bmds.model.model import Model
 
 
 def words(fit):

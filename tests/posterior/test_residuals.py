@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist, pdist, squareform
 from bmds.data.prepare import observe
 from bmds.fitting import fit_model
 from bmds.posterior import queries, residuals
-from bmds.sampling.model import build_model
+from bmds.model.published import published_model
 from bmds.sampling.settings import Settings
 
 
@@ -42,7 +42,7 @@ def test_a_scrambled_object_fits_worst(enough, monkeypatch):
     rng = np.random.default_rng(0)
     D = pd.DataFrame(squareform(pdist(rng.normal(size=(25, 2)))))
     D.iloc[7] = D.iloc[:, 7] = rng.lognormal(0, 1.5, 25) * (np.arange(25) != 7)
-    fit = fit_model(build_model(observe(D), 2), Settings(200, method="slice", threads=1))
+    fit = fit_model(published_model(observe(D), 2), Settings(200, method="slice", threads=1))
     worst = fit.worst_fitting(3)
     assert len(worst) == 3
     assert worst.index[0] == fit.labels[7]

@@ -5,7 +5,7 @@ from scipy.spatial.distance import pdist
 from bmds.data.prepare import observe
 from bmds.sampling import groups
 from bmds.sampling.layout import lay_out
-from bmds.sampling.model import build_model
+from bmds.model.published import published_model
 
 
 @pytest.mark.parametrize("share", [1.0, 0.2], ids=["dense", "sparse"])
@@ -16,5 +16,5 @@ def test_tight_pairs_are_read_off_the_data(share, monkeypatch):
     x[[70, 99]] = x[[3, 41]] + 1e-3
     values = pdist(x)
     values[(np.random.default_rng(0).random(len(values)) > share) & (values > 0.5)] = np.nan
-    shift, _ = groups.tight_pair_jumps(lay_out(build_model(observe(values), 2)), 10.0)
+    shift, _ = groups.tight_pair_jumps(lay_out(published_model(observe(values), 2)), 10.0)
     assert shift.members.tolist() == [[3, 70], [41, 99]]

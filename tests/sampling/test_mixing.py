@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from bmds.sampling.mixing import mixing
-from bmds.sampling.monitor import monitored_pairs
+from bmds.diagnostics.mixing import mixing
+from bmds.diagnostics.monitor import monitored_pairs
 
 
 def chains(n_chains, length):

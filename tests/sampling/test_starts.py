@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from bmds.data.prepare import observe
-from bmds.sampling.starts import classical_scaling, place_within
+from bmds.model.starts import classical_scaling, place_within
 
 
 @pytest.mark.parametrize(("n", "n_dims"), [(10, 1), (10, 3), (400, 2)])

@@ -18,7 +18,7 @@ import bmds
 from bmds.jags import find_jags
 from bmds.jags.language import r_dump
 from bmds.sampling.crew import Crew
-from bmds.sampling.starts import classical_scaling
+from bmds.model.starts import classical_scaling
 
 CHAINS = 4
 

@@ -19,7 +19,7 @@ from scipy.spatial.distance import pdist
 import bmds
 from bmds.data.prepare import observe
 from bmds.posterior.diagnostics import diagnose
-from bmds.sampling.model import build_model
+from bmds.model.published import published_model
 from validation.benchmarks.contenders import CHAINS, CONTENDERS, run_jags
 
 ASMCJR_SWEEPS = 25_000  # two chains of 10,000 to adapt and 2,500 kept
@@ -111,7 +111,7 @@ def main():
         "senate109": bmds.datasets.senate109(),
         "simulated": simulated(60),
     }
-    models = {name: build_model(observe(D), 2) for name, D in inputs.items()}
+    models = {name: published_model(observe(D), 2) for name, D in inputs.items()}
     warnings.simplefilter("ignore", bmds.ConvergenceWarning)
     seconds_for(simulated(8))  # fills the cache of compiled kernels
 

@@ -17,8 +17,8 @@ from bmds.data.prepare import observe
 from bmds.sampling.chain import Chain, Stretch, run_stretch
 from bmds.sampling.layout import lay_out, unit_of
 from bmds.sampling.menu import no_jumps
-from bmds.sampling.model import build_model
-from bmds.sampling.starts import classical_scaling
+from bmds.model.published import published_model
+from bmds.model.starts import classical_scaling
 from validation.benchmarks.peers import seconds_for, simulated
 
 
@@ -33,7 +33,7 @@ def best_of(function, repeats=5):
 
 def kernel_times(values, n_dims=2, weights=None, noise="lognormal", pins=0):
     """Nanoseconds for a coordinate update, and for each pair in each row that it evaluates."""
-    model = build_model(observe(values, weights=weights), n_dims, noise=noise)
+    model = published_model(observe(values, weights=weights), n_dims, noise=noise)
     x = classical_scaling(model.observations, n_dims)
     if pins:
         lower, upper = model.bounds

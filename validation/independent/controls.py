@@ -12,7 +12,7 @@ from unittest import mock
 import numpy as np
 
 import bmds
-from bmds.sampling.model import Model
+from bmds.model.model import Model
 from validation.independent import oracle
 from validation.independent.judging import Result
 from validation.independent.oracle import Case, fit_case

@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist, squareform
 
 import bmds
 from bmds.data.prepare import observe
-from bmds.sampling.model import Model, build_model
+from bmds.sampling.model import Model, published_model
 
 ORIGIN, ON_AXIS = 0, 1  # the pinned cases' two pinned objects
 
@@ -83,7 +83,7 @@ def noisy():
 
 def cities():
     """Real: road distances in km between 11 cities"""
-    return build_model(observe(bmds.datasets.eurodist().iloc[::2, ::2]), 2)
+    return published_model(observe(bmds.datasets.eurodist().iloc[::2, ::2]), 2)
 
 
 def weighted():
@@ -106,14 +106,14 @@ def weighted_normal_noise():
     rng = np.random.default_rng(90)
     weights = rng.integers(1, 10, 36)
     delta = 1000 * np.abs(simulate(9, 9)[1] + rng.normal(0, 1 / np.sqrt(weights)))
-    return build_model(observe(delta, weights=weights, keep_zeros=True), 2, noise="normal")
+    return published_model(observe(delta, weights=weights, keep_zeros=True), 2, noise="normal")
 
 
 def unfolding():
     """Unfolding: 8 respondents by 6 stimuli"""
     delta = squareform(simulate(10, 14, sigma=0.2)[1])
     delta[:6, :6] = delta[6:, 6:] = np.nan
-    return build_model(observe(delta), 2)
+    return published_model(observe(delta), 2)
 
 
 CASES = {

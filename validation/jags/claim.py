@@ -12,7 +12,7 @@ import numpy as np
 
 from bmds.fitting import fit_model
 from bmds.jags.comparison import summarise
-from bmds.sampling.monitor import monitored
+from bmds.diagnostics.monitor import monitored
 from bmds.sampling.settings import Settings
 from validation.independent.judging import Result
 from validation.jags.cases import ON_AXIS, ORIGIN

@@ -10,8 +10,8 @@ from bmds.data.observations import Observations
 from bmds.fitting import fit_model
 from bmds.jags.comparison import Comparison, Moments, quantity_names, summarise, z_limit
 from bmds.posterior.placing import place
-from bmds.sampling.model import Model
-from bmds.sampling.monitor import monitored
+from bmds.model.model import Model
+from bmds.diagnostics.monitor import monitored
 from bmds.sampling.sampler import sample
 from bmds.sampling.settings import METHODS, Settings
 from validation.independent.judging import Result

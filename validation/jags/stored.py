@@ -11,7 +11,7 @@ from bmds.jags import model_text
 from bmds.jags.comparison import Moments, quantity_names, summarise
 from bmds.jags.program import run_jags
 from bmds.sampling.model import Model, root_mean_square
-from bmds.sampling.starts import classical_scaling, place_within
+from bmds.model.starts import classical_scaling, place_within
 from validation.jags.cases import CASES
 
 FOLDER = Path(__file__).parent / "outputs"

@@ -86,26 +86,42 @@ def r_hat(draws: np.ndarray) -> np.ndarray:
 
 
 def ess(draws: np.ndarray) -> np.ndarray:
-    """Effective sample size of the mean, by Geyer's initial monotone sequence."""
-    _, n_chains, length = draws.shape
-    means = draws.mean(axis=2, keepdims=True)
-    size = 2 ** (2 * length - 1).bit_length()
-    spectrum = np.fft.rfft(draws - means, size)
-    power = (spectrum.real**2 + spectrum.imag**2).mean(axis=1)
-    covariance = np.fft.irfft(power, size)[:, :length] / length
-    within = covariance[:, :1] * length / (length - 1)
-    total = covariance[:, :1] + means.var(axis=1, ddof=1)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        correlation = 1 - (within - covariance) / total
-    correlation[:, 0] = 1
+    """Effective sample size of the mean, by Geyer's initial monotone sequence.
 
-    n_sums = max(1, (length - 1) // 2)
-    even = correlation[:, 0 : 2 * n_sums : 2]
-    sums = even + correlation[:, 1 : 2 * n_sums : 2]
-    kept = np.logical_and.accumulate(sums > 0, axis=1)
-    kept[:, -1] = False
-    rows, end = np.arange(len(draws)), kept.sum(axis=1)
-    last = np.where((even[rows, end] > 0) | (sums[rows, end] >= 0), even[rows, end], 0)
-    time = 2 * np.sum(np.minimum.accumulate(sums, axis=1), axis=1, where=kept) - 1 + last
-    count = n_chains * length
-    return np.where(total[:, 0] > 0, count / np.maximum(time, 1 / np.log10(count)), count)
+    Most sequences end within a few lags, so lags are summed one by one and not by a transform.
+    """
+    n_quantities, n_chains, length = draws.shape
+    count, means = n_chains * length, draws.mean(axis=2, keepdims=True)
+    centred = draws - means
+    variance = np.einsum("qcd,qcd->q", centred, centred) / count
+    within = variance * length / (length - 1)
+    total = variance + (means.var(axis=(1, 2), ddof=1) if n_chains > 1 else 0)
+    time, ceiling = np.full(n_quantities, -1.0), np.full(n_quantities, np.inf)
+    rows = np.flatnonzero(total > 0)
+    centred = centred[rows]
+
+    def correlation(lag: int) -> np.ndarray:
+        covariance = np.einsum("qcd,qcd->q", centred[:, :, lag:], centred[:, :, :-lag]) / count
+        return 1 - (within[rows] - covariance) / total[rows]
+
+    lag = 0
+    while len(rows):
+        even = correlation(lag) if lag else np.ones(len(rows))
+        pair = even + correlation(lag + 1)
+        goes_on = (pair > 0) & (lag + 4 < length)
+        ceiling[rows] = np.minimum(ceiling[rows], pair)
+        time[rows] += np.where(goes_on, 2 * ceiling[rows], even * ((even > 0) | (pair >= 0)))
+        if not goes_on.all():
+            rows, centred = rows[goes_on], centred[goes_on]
+        lag += 2
+    return np.where(total > 0, count / np.maximum(time, 1 / np.log10(count)), count)
+
+
+def chain_lengths(n_samples: int, chains: int) -> np.ndarray:
+    return n_samples // chains + (np.arange(chains) < n_samples % chains)
+
+
+def by_chain(values: np.ndarray, chains: int) -> np.ndarray:
+    """Split the last axis into (chains, draws), cutting chains to the shortest."""
+    lengths = chain_lengths(values.shape[-1], chains)
+    return np.take(values, np.cumsum(lengths)[:, None] - np.arange(lengths.min(), 0, -1), axis=-1)

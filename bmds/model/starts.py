@@ -3,11 +3,12 @@
 import numpy as np
 
 from bmds.data.observations import Observations
-from bmds.sampling.layout import BLOCK
+from bmds.kernels.arrays import blocks
 
 MOST_LANDMARKS, FEWEST_LANDMARKS = 150, 12
 PATH_BUDGET = 50_000_000  # landmarks times pairs, in the search for shortest paths
 MOST_PATH_PAIRS = 5_000_000
+TURNS_TRIED = 4
 
 
 def classical_scaling(observations: Observations, n_dims: int) -> np.ndarray:
@@ -36,9 +37,9 @@ def _distances_from(landmarks: np.ndarray, observations: Observations) -> np.nda
     row_of[landmarks] = np.arange(len(landmarks))
     distances = np.full((len(landmarks), n), np.nan)
     distances[row_of[landmarks], landmarks] = 0.0
-    for start in range(0, observations.n_pairs, BLOCK):
+    for block in blocks(observations.n_pairs):
         for own, other in [(first, second), (second, first)]:
-            pairs = start + np.flatnonzero(row_of[own[start : start + BLOCK]] >= 0)
+            pairs = block.start + np.flatnonzero(row_of[own[block]] >= 0)
             distances[row_of[own[pairs]], other[pairs]] = observations.values[pairs]
     missing = np.isnan(distances)
     gappy = missing.any(axis=1)
@@ -55,29 +56,31 @@ def _shortest_paths(sources: np.ndarray, observations: Observations) -> np.ndarr
     n = observations.n_objects
     some = slice(None, None, 1 + observations.n_pairs // (2 * MOST_PATH_PAIRS))
     ends = observations.first[some], observations.second[some]
-    graph = csr_array((observations.values[some], ends), shape=(n, n))
+    graph = csr_array((observations.values[some] + 1e-300, ends), shape=(n, n))
     paths = dijkstra(graph, directed=False, indices=sources)
     reached = np.isfinite(paths)  # thinning the pairs can cut an object off
     return np.where(reached, paths, paths[reached].mean())
 
 
 def place_within(
-    x: np.ndarray, lower: np.ndarray, upper: np.ndarray, rng: np.random.Generator
+    x: np.ndarray, lower: np.ndarray, upper: np.ndarray, count: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Move a map rigidly to where it best meets its pins and bounds, then make it meet them."""
+    """`count` copies of a map, each turned at random, moved rigidly to where it best meets its
+    pins and bounds, and then made to meet them. About half are mirror images of the rest.
+    """
     held = (np.isfinite(lower) | np.isfinite(upper)).any(axis=1)
     if not held.any():
-        return x
-    n_tries, n_dims = 32, x.shape[1]
-    x = x - x[held].mean(axis=0)
-    turns = np.linalg.qr(rng.normal(size=(n_tries, n_dims, n_dims)))[0]
-    turns *= rng.choice([-1.0, 1.0], size=(n_tries, 1, n_dims))
-    shifts = np.zeros((n_tries, 1, n_dims))
-    for _ in range(30):  # alternate the nearest allowed points and the motion nearest to those
+        return np.repeat(x[None], count, axis=0)
+    n_dims, x = x.shape[1], x - x[held].mean(axis=0)
+    turns = np.linalg.qr(rng.normal(size=(count, TURNS_TRIED, n_dims, n_dims)))[0]
+    turns *= rng.choice([-1.0, 1.0], size=(count, TURNS_TRIED, 1, n_dims))
+    shifts = np.zeros((count, TURNS_TRIED, 1, n_dims))
+    for _ in range(10):  # alternate the nearest allowed points and the motion nearest to those
         goals = np.clip(x[held] @ turns + shifts, lower[held], upper[held])
-        shifts = goals.mean(axis=1, keepdims=True)
+        shifts = goals.mean(axis=2, keepdims=True)
         inertia = 1e-9 * np.sum(x**2) / len(x) * turns  # keeps directions that nothing holds
         left, _, right = np.linalg.svd(x[held].T @ (goals - shifts) + inertia)
         turns = left @ right
-    best = np.argmin(np.sum((x[held] @ turns + shifts - goals) ** 2, axis=(1, 2)))
+    gaps = np.sum((x[held] @ turns + shifts - goals) ** 2, axis=(2, 3))
+    best = np.arange(count), gaps.argmin(axis=1)
     return np.clip(x @ turns[best] + shifts[best], lower, upper)

@@ -1,0 +1,1 @@
+"""How well chains mix, and the one set of limits by which they are judged."""

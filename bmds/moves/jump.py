@@ -1,0 +1,106 @@
+"""What the moves between modes share: a table of candidates, and how often each is tried."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from bmds.kernels.compiler import inlined
+from bmds.kernels.lanes import LANES, lane_sum
+from bmds.kernels.stream import uniform
+from bmds.moves.groups import Groups, find_groups
+from bmds.moves.move import Move
+
+MOST_SEARCHED = 2**17  # objects times maps, in the search for neighbours
+MOST_TRIES = 2.0  # of one candidate in a sweep
+
+
+class Rota(NamedTuple):
+    """The rates are fixed while a stretch runs, so the choice never depends on the state."""
+
+    rates: np.ndarray  # mean tries of each candidate in a sweep
+    merits: np.ndarray  # how much each is worth, if it is accepted
+    costs: np.ndarray  # in rows
+    tally: np.ndarray  # (2, candidates): lanes that have tried, and that have accepted
+
+
+class Jump(Move, Protocol):
+    @property
+    def rota(self) -> Rota: ...
+
+    def attempt(self, target: Any, state: Any, candidate: int) -> Any:
+        """The kernel: try one candidate, and return the lanes that accepted."""
+
+
+def new_rota(merits: np.ndarray, costs: np.ndarray | float) -> Rota:
+    count = len(merits)
+    return Rota(
+        np.zeros(count), merits.astype(float), np.full(count, costs, float), np.zeros((2, count))
+    )
+
+
+def share_out(rota: Rota, tally: np.ndarray, rows: float) -> np.ndarray:
+    """Rates that spend up to `rows` in a sweep, favouring merit, acceptance and cheapness."""
+    tried, accepted = tally
+    chances = (accepted + 0.1) / (tried + 1)
+    weights = np.sqrt(np.minimum(chances, 0.25) / rota.costs) * rota.merits
+    return np.minimum(rows * weights / max(weights @ rota.costs, 1e-300), MOST_TRIES)
+
+
+@inlined
+def run_rota(jump: Any, target: Any, state: Any) -> None:
+    rota, due = jump.rota, uniform(state.stream[0])
+    for candidate in range(rota.rates.size):
+        due += rota.rates[candidate]
+        while due >= 1.0:
+            due -= 1.0
+            rota.tally[0, candidate] += LANES
+            rota.tally[1, candidate] += lane_sum(jump.attempt(target, state, candidate))
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """What the replicas show of the posterior, from which each jump lists its candidates."""
+
+    maps: np.ndarray  # (replicas, n, n_dims)
+    tau: float
+    need: np.ndarray  # (n,): how slowly each object mixes, where 1 is typical
+    lower: np.ndarray  # (n, n_dims) bounds
+    upper: np.ndarray
+    framed: bool  # whether bounds or the prior care where the map lies and how it is turned
+    tight_pairs: np.ndarray  # (count, 3): two objects, and the stiffness of their other pairs
+
+    @cached_property
+    def movable(self) -> np.ndarray:
+        return np.asarray((self.lower < self.upper).all(axis=1))
+
+    @cached_property
+    def groups(self) -> Groups:
+        return find_groups(self.maps, self.movable, self.tight_pairs, self.framed)
+
+    @property
+    def anchors(self) -> np.ndarray:
+        """Sorted rows (i, j), where j is among i's two nearest neighbours in some replica.
+
+        If replicas differ on where an object belongs, its anchors mark each of those sites.
+        """
+        return self._neighbours[0]
+
+    @property
+    def spacing(self) -> np.ndarray:
+        """How far each object typically is from those two neighbours."""
+        return self._neighbours[1]
+
+    @cached_property
+    def _neighbours(self) -> tuple[np.ndarray, np.ndarray]:
+        n = self.maps.shape[1]
+        maps = self.maps[:: 1 + min(self.maps[:, :, 0].size // MOST_SEARCHED, 3)]
+        # One tree holds all the maps, spaced out along an axis of their own.
+        levels = np.repeat(np.arange(len(maps)) * (4 * np.abs(maps).sum(axis=2).max() + 1), n)
+        points = np.column_stack([maps.reshape(len(levels), -1), levels])
+        away, near = KDTree(points, balanced_tree=False).query(points, min(3, n))
+        links = np.unique(np.arange(len(points))[:, None] % n * n + near % n)
+        pairs = np.column_stack(divmod(links, n))
+        return pairs[pairs[:, 0] != pairs[:, 1]], away[:, 1:].reshape(len(maps), n, -1).mean((0, 2))

@@ -1,0 +1,78 @@
+"""One object is put down beside one of its anchors, however far away that is.
+
+This is an independence proposal, uniform in a cube around an anchor picked at random. Its density
+at a point is proportional to c, the number of cubes that hold it, so the acceptance ratio is
+
+    p(x') c(x) / (p(x) c(x'))
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bmds.kernels.compiler import kernel
+from bmds.kernels.lanes import absolute, get, like, maximum, put, where
+from bmds.kernels.methods import method
+from bmds.kernels.metropolis import accepts, jitter, keep_or_undo, object_energy
+from bmds.kernels.special import LN2, log2
+from bmds.kernels.stream import below
+from bmds.moves.jump import Rota, Survey, new_rota, run_rota
+from bmds.moves.move import indices
+
+TRIES = 6  # in a row: each then needs one new row, where a lone try needs two
+
+
+@kernel
+def _cubes_holding(x: Any, n_dims: int, i: int, anchors: Any, reach: float) -> Any:
+    count = like(x, 0.0)
+    for j in anchors:
+        farthest = like(x, 0.0)
+        for k in range(n_dims):
+            farthest = maximum(farthest, absolute(get(x, (i, k)) - get(x, (j, k))))
+        count = count + (farthest < reach)
+    return count
+
+
+class Relocate(NamedTuple):
+    rota: Rota
+    objects: np.ndarray  # (candidates, 3): the object, and its range of `anchors`
+    anchors: np.ndarray
+    reaches: np.ndarray  # half the side of each candidate's cubes
+
+    @method
+    def run(self, target: Any, state: Any) -> None:
+        run_rota(self, target, state)
+
+    @method
+    def attempt(self, target: Any, state: Any, candidate: int) -> Any:
+        x, n_dims, i = state.x, target.lower.shape[1], self.objects[candidate, 0]
+        anchors = self.anchors[self.objects[candidate, 1] : self.objects[candidate, 2]]
+        reach, moved = self.reaches[candidate], like(x, 0.0)
+        energy, cubes = (
+            object_energy(target, state, i),
+            _cubes_holding(x, n_dims, i, anchors, reach),
+        )
+        for _ in range(TRIES):
+            j = anchors[below(state.stream[0], anchors.size)]
+            for k in range(n_dims):
+                put(x, (i, k), get(x, (j, k)) + jitter(state) * reach)
+            proposed = object_energy(target, state, i)
+            new_cubes = _cubes_holding(x, n_dims, i, anchors, reach)
+            accepted = accepts(state, proposed - energy + LN2 * log2(new_cubes / cubes))
+            accepted = where(cubes * new_cubes, accepted, 0.0)  # or no move could undo it
+            keep_or_undo(state, i, accepted)
+            energy, cubes = where(accepted, proposed, energy), where(accepted, new_cubes, cubes)
+            moved = maximum(moved, accepted)
+        return moved
+
+    def rows(self, n: int) -> float:
+        return float(self.rota.rates @ self.rota.costs)
+
+
+def relocate(survey: Survey) -> Relocate:
+    owners, anchors = survey.anchors.T
+    objects = np.unique(owners[survey.movable[owners]])
+    ranges = [np.searchsorted(owners, objects, side) for side in ("left", "right")]  # type: ignore[call-overload]
+    rota = new_rota(survey.need[objects] ** 2, 1 + TRIES)
+    table = indices(np.column_stack([objects, *ranges]))
+    return Relocate(rota, table, indices(anchors), survey.spacing[objects].astype(float))

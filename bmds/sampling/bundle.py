@@ -1,0 +1,182 @@
+"""A bundle of 16 replicas, and how it is run for a stretch of sweeps."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import TypeVar, cast
+
+import numpy as np
+
+from bmds.kernels.arrays import aligned
+from bmds.kernels.lanes import LANES
+from bmds.kernels.loop import advance
+from bmds.kernels.state import Ladders, State, Target, Trace
+from bmds.kernels.stream import STREAM, new_lane_streams, new_stream
+from bmds.moves.move import Move
+
+# Work is counted in cells, one pair in one row evaluation, so that it is the same in every run.
+ROW_OVERHEAD = 12  # what starting and ending a row costs, in cells
+CHUNK = 3e7  # cells between looks at the stop flag: some hundredths of a second
+
+Arrays = TypeVar("Arrays")
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """What carries over from one stretch to the next. `State` and `Ladders` describe the fields."""
+
+    x: np.ndarray
+    parameters: np.ndarray
+    lane_streams: np.ndarray
+    stream: np.ndarray
+    lanes: np.ndarray  # `Ladders.lanes`, flattened
+    object_moves: tuple[Move, ...]
+    parameter_moves: tuple[Move, ...]
+
+    @classmethod
+    def starting_at(
+        cls,
+        x: np.ndarray,
+        parameters: np.ndarray,
+        object_moves: list[Move],
+        parameter_moves: list[Move],
+        rng: np.random.Generator,
+    ) -> "Bundle":
+        moves = tuple(object_moves), tuple(parameter_moves)
+        stream = np.array([new_stream(rng)], STREAM)
+        return cls(x, parameters, new_lane_streams(rng), stream, np.arange(LANES), *moves)
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """What to do for a number of sweeps."""
+
+    sweeps: int
+    betas: np.ndarray  # of a ladder; the lanes make as many ladders as they can
+    tether: np.ndarray
+    draws: int = 0  # to record from each ladder, evenly spaced
+    adapting: bool = False
+    melt: float = 1.0  # the betas start at this share of their values, and rise geometrically
+    first_melted: int = 0  # the rungs before this one keep their betas
+    ladders: int = LANES  # the most that exchange and are recorded
+
+
+@dataclass(frozen=True)
+class Outcome:
+    bundle: Bundle
+    trace: Trace
+    round_trips: int
+
+
+def work_per_sweep(target: Target, bundle: Bundle) -> float:
+    n = len(target.parts)
+    rows = n / 2 + sum(move.rows(n) for move in bundle.object_moves + bundle.parameter_moves)
+    return rows * (ROW_OVERHEAD + len(target.partners) / n)
+
+
+def run_stretch(
+    target: Target, bundle: Bundle, stretch: Stretch, carry_on: Callable[[float], bool]
+) -> Outcome:
+    """Run a copy of the bundle, so that a task that is lost can simply be run again.
+
+    `carry_on` is told the share that is done, and may stop the run.
+    """
+    target = _each_array(target, lambda array: np.require(array, requirements=["C", "A", "W"]))
+    fields = _each_array(tuple(vars(bundle).values()), lambda a: aligned(a.shape, a.dtype, a))
+    bundle = Bundle(*fields)
+    state, ladders = new_state(target, bundle, stretch), _new_ladders(bundle, stretch)
+    trace, moves = (
+        _new_trace(bundle, stretch, ladders),
+        (bundle.object_moves, bundle.parameter_moves),
+    )
+    step = max(1, int(CHUNK / work_per_sweep(target, bundle)))
+    for first in range(0, stretch.sweeps, step):
+        last = min(first + step, stretch.sweeps)
+        advance(target, *moves, state, ladders, trace, (first, last), _cooling(bundle, stretch))
+        if not carry_on(last / stretch.sweeps):
+            break
+    return Outcome(bundle, trace, int(np.sum(np.maximum(ladders.journeys, 0) // 2)))
+
+
+def run_each_map(
+    target: Target,
+    bundle: Bundle,
+    stretch: Stretch,
+    starts: Iterable[tuple[np.ndarray, np.ndarray]],
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Run the bundle itself from each x and parameters in turn, yielding its x and misfit."""
+    bundle = replace(
+        bundle, x=aligned(bundle.x.shape, bundle.x.dtype), parameters=bundle.parameters.copy("C")
+    )
+    state, ladders = new_state(target, bundle, stretch), _new_ladders(bundle, stretch)
+    trace, moves = (
+        _new_trace(bundle, stretch, ladders),
+        (bundle.object_moves, bundle.parameter_moves),
+    )
+    beta, cooling = state.beta.copy(), _cooling(bundle, stretch)
+    for x, parameters in starts:
+        state.x[:], state.saved[:], state.parameters[:], state.beta[:] = x, x, parameters, beta
+        advance(target, *moves, state, ladders, trace, (0, stretch.sweeps), cooling)
+        yield state.x, state.misfit
+
+
+def _new_ladders(bundle: Bundle, stretch: Stretch) -> Ladders:
+    lanes = bundle.lanes.reshape(-1, len(stretch.betas))[: stretch.ladders]
+    journeys = np.full(LANES, -1)  # counting starts at the cold end
+    return Ladders(stretch.betas.copy(), lanes, journeys, np.zeros(LANES))
+
+
+def _new_trace(bundle: Bundle, stretch: Stretch, ladders: Ladders) -> Trace:
+    (n, slots, _), shape = bundle.x.shape, (len(ladders.lanes), stretch.draws)
+    return Trace(
+        np.arange(1, stretch.draws + 1) * stretch.sweeps // max(stretch.draws, 1) - 1,
+        np.empty((*shape, slots, n), bundle.x.dtype),
+        np.empty((*shape, len(bundle.parameters) + 1)),
+    )
+
+
+def _cooling(bundle: Bundle, stretch: Stretch) -> np.ndarray:
+    return _melted(bundle, stretch) ** (-1 / max(stretch.sweeps, 1))
+
+
+def new_state(target: Target, bundle: Bundle, stretch: Stretch) -> State:
+    """It shares the bundle's arrays."""
+    x, n_dims, beta = bundle.x, target.lower.shape[1], np.empty(LANES)
+    beta[bundle.lanes] = np.resize(stretch.betas, LANES)
+    return State(
+        x,
+        bundle.parameters,
+        beta * _melted(bundle, stretch),
+        stretch.tether.copy(),
+        bundle.lane_streams,
+        bundle.stream,
+        saved=aligned(x.shape, x.dtype, x),
+        misfit=np.zeros(LANES),
+        vectors=aligned((n_dims + 2, n_dims, LANES), x.dtype),
+        adapting=np.array([stretch.adapting]),
+    )
+
+
+def _melted(bundle: Bundle, stretch: Stretch) -> np.ndarray:
+    rungs = np.argsort(bundle.lanes) % len(stretch.betas)
+    return np.where(rungs >= stretch.first_melted, stretch.melt, 1.0)
+
+
+def in_precision(bundle: Bundle, dtype: type) -> Bundle:
+    old = bundle.x.dtype
+
+    def convert(array: np.ndarray) -> np.ndarray:
+        return array.astype(dtype) if array.dtype == old else array
+
+    return replace(
+        bundle, x=convert(bundle.x), parameter_moves=_each_array(bundle.parameter_moves, convert)
+    )
+
+
+def _each_array(value: Arrays, change: Callable[[np.ndarray], np.ndarray]) -> Arrays:
+    """Apply `change` to the arrays in nested tuples."""
+    if isinstance(value, np.ndarray):
+        return cast(Arrays, change(value))
+    if isinstance(value, tuple):
+        make = getattr(value, "_make", tuple)
+        return cast(Arrays, make(_each_array(part, change) for part in value))
+    return value

@@ -1,0 +1,81 @@
+"""The schedule's decisions, as pure functions of counts. No decision looks at a clock."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bmds.kernels.lanes import LANES
+
+FIRST_SWEEPS = 16
+MARGIN = 2.0  # on the verdict's ESS, since both the forecast and the verdict are estimates
+WORST_SHARE = 0.3  # of that goal, which the very slowest quantity needs for its R-hat
+LEGIBLE_ESS = 50  # a smaller one forecasts nothing
+RUNG_GAP = 1.5  # between neighbouring log betas, times the root of the number of unknowns
+SWEEPS_PER_SQUARED_RUNG = 16  # in a round: replicas cross a ladder by diffusion
+LEAST_HEATING = 1.5  # a ladder that cannot divide beta by this much is not worth its lanes
+MELTING_PRECISION = 30.0  # tau times an object's partners, at which objects pass each other
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One round."""
+
+    sweeps: int
+    rungs: int = 1
+    kept: bool = False  # then nothing adapts, and its draws are judged
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a round mixed. Each ladder counts as a chain of its own."""
+
+    ladders: int
+    ess: float  # that 95% of the quantities reach
+    least_ess: float  # that all but one in a thousand reach
+
+    @property
+    def stuck(self) -> bool:
+        """Whether some quantity has under one effective draw in a ladder."""
+        return not self.least_ess >= max(self.ladders, WORST_SHARE * LEGIBLE_ESS)
+
+    @property
+    def legible(self) -> bool:
+        return self.ess >= max(1.5 * self.ladders, LEGIBLE_ESS) and not self.stuck
+
+
+def next_plan(last: Plan, reading: Reading, least_ess: float, most_rungs: int) -> Plan:
+    """Once the chains' pace can be read, a round long enough to keep; until then, a longer one."""
+    if reading.legible:
+        growth = MARGIN * least_ess / min(reading.ess, reading.least_ess / WORST_SHARE)
+        growth = max(growth, 1.5) if last.kept else growth  # it fell short in spite of the forecast
+        return Plan(math.ceil(growth * last.sweeps), last.rungs, kept=True)
+    sweeps = 2 * last.sweeps
+    longer = (2 * last.rungs) ** 2 * SWEEPS_PER_SQUARED_RUNG <= sweeps
+    return Plan(sweeps, min(last.rungs * (2 if longer else 1), most_rungs))
+
+
+def within(plan: Plan, affordable: float) -> Plan:
+    """A trial must leave enough work for a longer round after it. Otherwise the rest is kept."""
+    if plan.kept:
+        return replace(plan, sweeps=int(min(plan.sweeps, affordable)))
+    return plan if 4 * plan.sweeps <= affordable else Plan(int(affordable), plan.rungs, kept=True)
+
+
+def melting_beta(tau: float, partners: float) -> float:
+    """Hot enough for objects to wander past each other, while the map keeps its outline."""
+    return min(1 / 4, MELTING_PRECISION / (tau * partners))
+
+
+def longest_ladder(unknowns: int, chains_per_bundle: int) -> int:
+    rungs = LANES // chains_per_bundle
+    return rungs if ladder(LANES, unknowns, 0)[-1] <= 1 / LEAST_HEATING else 1
+
+
+def ladder(rungs: int, unknowns: int, melted: float) -> np.ndarray:
+    """Betas between which about a third of exchanges succeed, or closer ones that end at `melted`.
+
+    A near-normal posterior's energy has a variance of half its unknowns, at any temperature.
+    """
+    hottest = math.exp(-RUNG_GAP * (rungs - 1) / math.sqrt(unknowns))
+    return np.geomspace(1, max(hottest, melted), rungs)

@@ -1,0 +1,138 @@
+"""All the replicas of a run: which moves they make, and the work that they do."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import cast
+
+import numpy as np
+
+from bmds.kernels.lanes import LANES
+from bmds.kernels.state import TAU
+from bmds.model.model import Model
+from bmds.model.parts import Parameter
+from bmds.moves.groups import find_tight_pairs
+from bmds.moves.jump import Jump, Survey, share_out
+from bmds.moves.mirror import mirror
+from bmds.moves.move import Move
+from bmds.moves.relocate import relocate
+from bmds.moves.shift import shift
+from bmds.moves.swap import swap
+from bmds.moves.turn import turn
+from bmds.moves.walk import walks
+from bmds.sampling.bundle import Bundle, Outcome, Stretch, in_precision, run_stretch, work_per_sweep
+from bmds.sampling.draws import Draws
+from bmds.sampling.layout import float_type, lay_out
+from bmds.sampling.runner import Runner
+
+# The most rows that each jump may evaluate, per object and sweep. The walk takes 4.
+JUMPS: dict[Callable[[Survey], Jump], float] = {
+    swap: 3.0,
+    relocate: 2.0,
+    mirror: 0.5,
+    turn: 0.5,
+    shift: 0.5,
+}
+
+
+class Population:
+    def __init__(
+        self,
+        model: Model,
+        maps: np.ndarray,
+        parameters: tuple[Parameter, ...],
+        runner: Runner,
+        rng: np.random.Generator,
+    ) -> None:
+        """`maps` is (replicas, n, n_dims), in the kernels' unit, and fills whole bundles."""
+        self.model, self.parameters, self._runner = model, parameters, runner
+        self.work, self.sweeps = 0.0, 0
+        (_, n, n_dims), own = maps.shape, model.prior.own_slots
+        starts = np.hstack([parameter.start for parameter in parameters])
+        self._logs = np.log(starts)[:, None]  # of the coldest replicas' recent parameters
+        dtype = float_type(model, starts[TAU], np.abs(maps).max())
+        self.targets = [lay_out(model, dtype)] * (len(maps) // LANES)
+        self._bounds = model.bounds[0] / model.noise.unit, model.bounds[1] / model.noise.unit
+        stiffness, self._tight_pairs = find_tight_pairs(model.observations, model.noise.unit)
+
+        moves = walks(np.less(*self._bounds), stiffness / n_dims, bool(own))
+        axes, self._n_walks, self.bundles = max(n_dims, 2), len(moves), []
+        slots = [*range(n_dims), *[axes] * bool(own)]
+        for some in maps.reshape(-1, LANES, n, n_dims):
+            x = np.zeros((n, axes + len(own), LANES), dtype)
+            x[:, :n_dims], x[:, axes:] = some.transpose(1, 2, 0), np.reshape(own, (-1, 1))
+            updates = model.noise.moves(model.observations.n_pairs, x, slots)
+            updates += model.prior.moves(n_dims, model.n_noise_parameters)
+            values = np.repeat(starts[:, None], LANES, axis=1)
+            self.bundles.append(Bundle.starting_at(x, values, moves, updates, rng))
+
+    @property
+    def sweep_work(self) -> float:
+        return len(self.bundles) * work_per_sweep(self.targets[0], self.bundles[0])
+
+    def run(self, stage: str, stretch: Stretch, sweeps_to_follow: float = 0) -> list[Outcome]:
+        work = self.sweep_work
+        jobs = [
+            partial(run_stretch, *task, stretch)
+            for task in zip(self.targets, self.bundles, strict=True)
+        ]
+        outcomes = self._runner.run(stage, jobs, stretch.sweeps * work, sweeps_to_follow * work)
+        self.work, self.sweeps = self.work + stretch.sweeps * work, self.sweeps + stretch.sweeps
+        self.bundles = [outcome.bundle for outcome in outcomes]
+        coldest = [b.parameters[:, b.lanes[:: len(stretch.betas)]] for b in self.bundles]
+        self._logs = np.log(np.hstack(coldest))
+        return outcomes
+
+    def sample(
+        self, stage: str, stretch: Stretch, sweeps_to_follow: float = 0
+    ) -> tuple[Draws, int]:
+        """Run, and return the draws and the number of round trips."""
+        outcomes = self.run(stage, stretch, sweeps_to_follow)
+        traces = [outcome.trace for outcome in outcomes]
+        later = np.concatenate([trace.parameters[:, stretch.draws // 2 :, :-1] for trace in traces])
+        self._logs = np.log(later.reshape(-1, later.shape[2]).T)
+        round_trips = sum(outcome.round_trips for outcome in outcomes)
+        return Draws.from_traces(self.model, self.parameters, traces), round_trips
+
+    def tether(self) -> np.ndarray:
+        """Gamma densities with the means and spreads of the coldest replicas' parameters."""
+        return np.array([1 / (self._logs.var(axis=1) + 1e-12), np.exp(self._logs.mean(axis=1))])
+
+    def set_moves(self, moves: list[Move]) -> None:
+        self.bundles = [replace(bundle, object_moves=tuple(moves)) for bundle in self.bundles]
+
+    def check_precision(self) -> None:
+        """Go over to float64 if tau has grown too large for float32."""
+        tau, reach = (
+            self.tether()[1, TAU],
+            max(np.abs(bundle.x[:, : self.model.n_dims]).max() for bundle in self.bundles),
+        )
+        if (
+            self.bundles[0].x.dtype == np.float32
+            and float_type(self.model, tau, reach) is np.float64
+        ):
+            self.targets = [lay_out(self.model, np.float64)] * len(self.bundles)
+            self.bundles = [in_precision(bundle, np.float64) for bundle in self.bundles]
+
+    def survey(self, need: np.ndarray) -> None:
+        """List the jumps that suit the present maps, favouring the objects in `need`."""
+        self.check_precision()
+        model, tau = self.model, self.tether()[1, TAU]
+        maps = np.vstack([b.x[:, : model.n_dims].transpose(2, 0, 1) for b in self.bundles])
+        framed = model.constrained or not model.prior.isotropic
+        survey = Survey(maps.astype(float), tau, need, *self._bounds, framed, self._tight_pairs)
+        jumps = tuple(build(survey) for build in JUMPS)
+        self.bundles = [
+            replace(bundle, object_moves=bundle.object_moves[: self._n_walks] + jumps)
+            for bundle in self.bundles
+        ]
+        self.share_out()
+
+    def share_out(self) -> None:
+        """Set how often each candidate jump is tried, from how all bundles have fared with it."""
+        for at, rows in enumerate(JUMPS.values(), self._n_walks):
+            rotas = [cast(Jump, bundle.object_moves[at]).rota for bundle in self.bundles]
+            tally = np.sum([rota.tally for rota in rotas], axis=0)
+            rates = share_out(rotas[0], tally, rows * self.model.observations.n_objects)
+            for rota in rotas:
+                rota.rates[:] = rates
