@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 from math import isfinite, isnan
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bmds.model.model import Model
 from bmds.model.parts import number
@@ -15,14 +15,16 @@ def model_text(model: Model) -> str:
     """The model in the JAGS language. `data_text` gives the data that it names."""
     pairs = model.observations
     coordinate, apart, prior = model.prior.jags(pairs.n_objects, model.n_dims)
+    each_pair, noise, _ = model.noise.jags(pairs)
     lines = [
-        "# Pair p joins objects first[p] and second[p], whose fitted distance is d[p].",
+        "# Pair p joins objects first[p] and second[p], whose dissimilarity is delta[p].",
         f"for (p in 1:{pairs.n_pairs}) {{",
         f"  d[p] <- sqrt(sum((x[first[p], ] - x[second[p], ])^2){apart})",
+        *(f"  {line}" for line in each_pair),
         "}",
-        *model.noise.jags(pairs)[0],
         *_coordinate_priors(model, coordinate),
         *prior,
+        *noise,
     ]
     return "model {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
@@ -30,17 +32,17 @@ def model_text(model: Model) -> str:
 def data_text(model: Model) -> str:
     """The observed pairs, numbered from 1, in the R dump format that JAGS reads."""
     pairs = model.observations
-    data = {"first": pairs.first + 1, "second": pairs.second + 1, **model.noise.jags(pairs)[1]}
+    data = {"first": pairs.first + 1, "second": pairs.second + 1, **model.noise.jags(pairs)[2]}
     if pairs.weights is not None:
         data["weight"] = pairs.weights
     return r_dump(data)
 
 
-def r_dump(values: Mapping[str, Any]) -> str:
+def r_dump(values: Mapping[str, ArrayLike]) -> str:
     return "".join(f'"{name}" <- {_r_value(value)}\n' for name, value in values.items())
 
 
-def _r_value(value: Any) -> str:
+def _r_value(value: ArrayLike) -> str:
     if isinstance(value, str):
         return f'"{value}"'
     cells = f"c({', '.join(map(_number, np.ravel(value, order='F')))})"

@@ -22,8 +22,12 @@ class JagsRun:
     """Unaligned draws, chain after chain."""
 
     draws: np.ndarray  # (chains * draws per chain, n, n_dims)
-    tau_draws: np.ndarray
+    parameters: dict[str, np.ndarray]  # each is (draws, entries)
     version: str
+
+    @property
+    def tau_draws(self) -> np.ndarray:
+        return self.parameters["tau"][:, 0]
 
 
 def find_jags() -> str:
@@ -41,22 +45,27 @@ def find_jags() -> str:
 def run_jags(
     model: Model,
     starts: np.ndarray,
-    tau_starts: np.ndarray,
+    tau_starts: np.ndarray | None,
     seeds: list[int],
     *,
     warm_up: int,
     draws_per_chain: int,
     thin: int,
+    parameters: tuple[str, ...] = (),
 ) -> JagsRun:
-    """One chain for each seed, from `starts` (chains, n, n_dims), all in one process."""
+    """One chain for each seed, from `starts` (chains, n, n_dims), all in one process.
+
+    Tau and the named `parameters` are recorded. JAGS chooses any starts that it is not given.
+    """
     program = find_jags()
     lower, upper = model.bounds
-    chains = range(1, len(seeds) + 1)
+    chains, nodes = range(1, len(seeds) + 1), ("x", *parameters, "tau")
     files = {"model.bug": model_text(model), "data.R": data_text(model)}
-    for chain, x, tau, seed in zip(chains, starts, tau_starts, seeds, strict=True):
-        state = {".RNG.name": "base::Mersenne-Twister", ".RNG.seed": seed}
+    for chain, x, seed in zip(chains, starts, seeds, strict=True):
         unpinned = np.where(lower < upper, x, np.nan)
-        files[f"start{chain}.R"] = r_dump({**state, "x": unpinned, "tau": tau})
+        state = r_dump({".RNG.name": "base::Mersenne-Twister", ".RNG.seed": seed, "x": unpinned})
+        tau = "" if tau_starts is None else r_dump({"tau": tau_starts[chain - 1]})
+        files[f"start{chain}.R"] = state + tau
     script = [
         'model in "model.bug"',
         'data in "data.R"',
@@ -64,11 +73,9 @@ def run_jags(
         *(f'parameters in "start{chain}.R", chain({chain})' for chain in chains),
         "initialize",
         f"update {warm_up}",  # the first half adapts the slice widths
-        f"monitor x, thin({thin})",
-        f"monitor tau, thin({thin})",
+        *(f"monitor {node}, thin({thin})" for node in nodes),
         f"update {draws_per_chain * thin}",
-        "coda x, stem(x)",
-        "coda tau, stem(tau)",
+        *(f"coda {node}, stem({node})" for node in nodes),
         "exit",
     ]
     files["script.jags"] = "\n".join(script) + "\n"
@@ -86,13 +93,14 @@ def run_jags(
         )
         if log.returncode or not (folder / f"tauchain{len(seeds)}.txt").exists():
             raise JagsError(f"JAGS stopped with an error:\n{log.stderr.strip() or log.stdout}")
-        x, tau = (
+        x, *others = (
             np.hstack([_read_coda(folder / f"{node}chain{c}.txt", draws_per_chain) for c in chains])
-            for node in ("x", "tau")
+            for node in nodes
         )
     version = re.search(r"JAGS (\d\S*)", log.stdout)
     draws = x.reshape(model.n_dims, model.observations.n_objects, -1).T  # cells come by column
-    return JagsRun(draws, tau[0], version[1] if version else "(unknown version)")
+    named = {node: values.T for node, values in zip(nodes[1:], others, strict=True)}
+    return JagsRun(draws, named, version[1] if version else "(unknown version)")
 
 
 def _read_coda(path: Path, n_draws: int) -> np.ndarray:

@@ -165,6 +165,7 @@ class LearnedPrior:
                 f"for (i in 1:{n}) {{",
                 "  score[i] ~ dnorm(0, 1)",
                 "  apart[i] <- unit^2 * ilogit(logit(level) + specificity_spread * score[i])",
+                "  specificity[i] <- sqrt(apart[i])",
                 "}",
             ],
         )

@@ -18,6 +18,7 @@ from bmds.kernels.special import LN2, log2
 from bmds.kernels.state import TAU
 from bmds.model.parts import (
     Interval,
+    JagsNoise,
     Parameter,
     Parameters,
     figure,
@@ -105,10 +106,9 @@ class Lognormal:
     def describe_prior(self) -> str:
         return f"tau Uniform({self.tau_min:.3g}, {self.tau_max:g})"
 
-    def jags(self, pairs: Observations) -> tuple[list[str], dict[str, np.ndarray]]:
-        return [
-            f"for (p in 1:{pairs.n_pairs}) {{",
-            f"  delta[p] ~ dlnorm(log(d[p]), {jags_precision(pairs)})",
-            "}",
-            f"tau ~ dunif({number(self.tau_min)}, {number(self.tau_max)})",
-        ], {"delta": pairs.values}
+    def jags(self, pairs: Observations) -> JagsNoise:
+        return (
+            [f"delta[p] ~ dlnorm(log(d[p]), {jags_precision(pairs)})"],
+            [f"tau ~ dunif({number(self.tau_min)}, {number(self.tau_max)})"],
+            {"delta": pairs.values},
+        )

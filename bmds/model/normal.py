@@ -22,6 +22,7 @@ from bmds.kernels.special import LN2, log2, minus_log_normal_cdf
 from bmds.kernels.state import TAU
 from bmds.model.parts import (
     Interval,
+    JagsNoise,
     Parameter,
     Parameters,
     figure,
@@ -32,7 +33,8 @@ from bmds.model.parts import (
 from bmds.moves.move import Move
 from bmds.moves.rescale import OF_NOISE, rescale
 
-SHAPE, RATE = 0.5, 0.5 / 100**2  # in the unit
+SHAPE, PARTS = 0.5, 100
+RATE = SHAPE / PARTS**2  # in the unit
 
 
 class NormalKernel(NamedTuple):
@@ -114,10 +116,9 @@ class Normal:
     def describe_prior(self) -> str:
         return f"tau Gamma({SHAPE:g}, rate {figure(RATE * self.unit**2)})"
 
-    def jags(self, pairs: Observations) -> tuple[list[str], dict[str, np.ndarray]]:
-        return [
-            f"for (p in 1:{pairs.n_pairs}) {{",
-            f"  delta[p] ~ dnorm(d[p], {jags_precision(pairs)}) T(0, )",
-            "}",
-            f"tau ~ dgamma({number(SHAPE)}, {number(RATE * self.unit**2)})",
-        ], {"delta": pairs.values}
+    def jags(self, pairs: Observations) -> JagsNoise:
+        return (
+            [f"delta[p] ~ dnorm(d[p], {jags_precision(pairs)}) T(0, )"],
+            [f"tau ~ dgamma({number(SHAPE)}, {number(SHAPE * (self.unit / PARTS) ** 2)})"],
+            {"delta": pairs.values},
+        )

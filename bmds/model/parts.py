@@ -16,6 +16,7 @@ from bmds.moves.move import Move
 # Draws by name, with the draw axis first. Beside them, distances are (draws, pairs).
 Parameters = Mapping[str, np.ndarray]
 Interval = tuple[np.ndarray, np.ndarray]
+JagsNoise = tuple[list[str], list[str], dict[str, np.ndarray]]
 
 
 class Parameter(NamedTuple):
@@ -77,8 +78,8 @@ class Noise(Protocol):
     def at_bound(self, residual_sd: float) -> bool:
         """Whether a bound, and not the data, sets sigma."""
 
-    def jags(self, pairs: Observations) -> tuple[list[str], dict[str, np.ndarray]]:
-        """Lines for the data given `d[p]` and for the parameters, and the data that they name."""
+    def jags(self, pairs: Observations) -> JagsNoise:
+        """Lines for pair p given `d[p]`, any further lines, and the data that they name."""
 
 
 class Prior(Protocol):

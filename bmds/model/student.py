@@ -25,7 +25,7 @@ from bmds.data.observations import Observations
 from bmds.kernels.lanes import LANES
 from bmds.kernels.state import TAU
 from bmds.model.model import sorted_sample
-from bmds.model.parts import Interval, Parameter, Parameters, figure, number, precisions
+from bmds.model.parts import Interval, JagsNoise, Parameter, Parameters, figure, number, precisions
 from bmds.model.student_kernel import (
     PIECES,
     SIGMA_SD,
@@ -175,32 +175,46 @@ class Student:
     def describe_prior(self) -> str:
         return ""
 
-    def jags(self, pairs: Observations) -> tuple[list[str], dict[str, np.ndarray]]:
-        low, high = (np.log(end / self.unit) for end in self.interval(pairs.values, pairs.censored))
-        starts, stops = np.array(self.pieces).T
-        weight = "" if pairs.weights is None else " * weight[p]"
+    def jags(self, pairs: Observations) -> JagsNoise:
+        """By the ones trick: each pair is a success, with a chance in proportion to its density."""
+        delta, top = self.interval(pairs.values, pairs.censored)
+        t = f"0, sharpness{'' if pairs.weights is None else ' * weight[p]'}, 4"
+        each = []
+        for end, value in [("low", "log(delta[p] / unit)"), ("high", "log(top[p] / unit)")]:
+            bend = f"min(max({value}, start[k]), stop[k]) - min(max(0, start[k]), stop[k])"
+            each += [
+                f"for (k in 1:{PIECES}) {{ {end}_bends[p, k] <- {bend} }}",
+                f"{end}[p] <- {value} + inprod(slopes - 1, {end}_bends[p, ]) - log(d[p] / unit)",
+            ]
         lines = [
-            f"for (k in 1:{PIECES}) {{ slopes[k] ~ dlnorm(0, 1 / {number(SLOPE_SD)}^2) }}",
+            f"for (k in 1:{PIECES}) {{",
+            f"  rise[k] ~ dlnorm(0, 1 / {number(SLOPE_SD)}^2)",
+            "  slopes[k] <- least[k] + (1 - least[k]) * rise[k]",
+            "}",
             f"sigma ~ dnorm(0, 1 / {number(SIGMA_SD)}^2) T({number(TAU_MAX**-0.5)}, )",
             "tau <- 1 / sigma^2",
-            f"for (p in 1:{pairs.n_pairs}) {{",
-            f"  sharpness[p] <- 4 / {SQUARED_SCALE} * tau{weight} / sqrt(prod(slopes))",
-            "  low[p] <- lower[p] + inprod(slopes - 1, lower_bends[p, ]) - log(d[p] / unit)",
-            "  high[p] <- upper[p] + inprod(slopes - 1, upper_bends[p, ]) - log(d[p] / unit)",
-            "  density[p] <- dt(low[p], 0, sharpness[p], 4) * (1 + inprod(slopes - 1, piece[p, ]))",
-            "  chance[p] <- pt(high[p], 0, sharpness[p], 4) - pt(low[p], 0, sharpness[p], 4)",
-            "  # The ones trick: a success with a chance in proportion to the likelihood.",
-            "  ones[p] ~ dbern(ifelse(lower[p] < upper[p], chance[p], density[p]) / 1e6)",
-            "}",
+            f"sharpness <- 4 / {SQUARED_SCALE} * tau / prod(slopes)^(2 / {PIECES})",
         ]
-        data = {"unit": np.array(self.unit), "ones": np.ones(pairs.n_pairs)}
-        data["piece"] = 1.0 * ((starts <= low[:, None]) & (low[:, None] < stops))
-        for name, logs in [("lower", low), ("upper", high)]:
-            data[name] = logs
-            data[f"{name}_bends"] = np.clip(logs[:, None], starts, stops) - np.clip(
-                0, starts, stops
-            )
-        return lines, data
+        start, stop = np.array(self.pieces).T
+        data = {"delta": delta, "top": top, "unit": np.array(self.unit), "start": start}
+        data |= {"stop": stop, "least": np.array(LEAST_SLOPES), "ones": np.ones(len(delta))}
+        if (delta == top).any():
+            data["exact"] = 1 + np.flatnonzero(delta == top)
+            lines += [
+                "for (p in exact) {",
+                "  piece[p, 1:length(start)] <- "
+                "(start <= log(delta[p] / unit)) * (log(delta[p] / unit) < stop)",
+                f"  ones[p] ~ dbern(dt(low[p], {t}) * (1 + inprod(slopes - 1, piece[p, ])) / 1e9)",
+                "}",
+            ]
+        if (delta < top).any():
+            data["censored"] = 1 + np.flatnonzero(delta < top)
+            lines += [
+                "for (p in censored) {  # it lies between delta[p] and top[p]",
+                f"  ones[p] ~ dbern(pt(high[p], {t}) - pt(low[p], {t}))",
+                "}",
+            ]
+        return each, lines, data
 
 
 def _mean_slope(draws: Parameters) -> np.ndarray:

@@ -1,41 +1,105 @@
-"""Simulation-based calibration (Talts et al. 2018) of `bayesian_mds`, warm-up and all.
+"""Simulation-based calibration (Talts et al. 2018) of the default sampler, warm-up and all.
 
-A map and a tau are drawn from the prior, and data from them. If the fit is a sample from the
-posterior, the truth's rank among the draws is uniform, for any function of map, tau and data.
+The unknowns are drawn from the prior, and data from them. If the fit is a sample from the
+posterior, the truth's rank among the draws is uniform, for any function of unknowns and data.
 """
 
-import warnings
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
-from unittest import mock
+from functools import partial
 
 import numpy as np
 
-import bmds
-from bmds.sampling import warm_up
-from validation.independent.judging import Result, judge
-from validation.independent.oracle import PRIOR_SD, pair_distances
+from bmds.best import SIGMA_START
+from bmds.model.model import Model
+from bmds.sampling.sampler import sample
+from bmds.sampling.settings import Settings
+from validation.independent import simulating
+from validation.independent.controls import FLEXIBLE_FAULTS, MODEL_FAULTS
+from validation.independent.judging import Result, expect_failure, judge
+from validation.independent.ladders import forced_ladder
+from validation.independent.oracle import pair_distances
+
+Parameters = dict[str, np.ndarray]
+
+
+def _of_published(model: Model, maps: np.ndarray, parameters: Parameters) -> np.ndarray:
+    """Those that involve the data expose a sampler that ignores some of it."""
+    d, delta, tau = pair_distances(maps), model.observations.values, parameters["tau"]
+    sse = np.sum(np.log(delta / d) ** 2, axis=1)
+    closest, farthest = d[:, delta.argmin()], d[:, delta.argmax()]
+    return np.column_stack([tau, sse, tau * sse, d.mean(axis=1), d[:, 0], closest, farthest])
+
+
+def _of_flexible(model: Model, maps: np.ndarray, parameters: Parameters) -> np.ndarray:
+    d, delta = pair_distances(maps), model.observations.values
+    fitted = simulating.fitted_distances(maps, parameters)
+    shared = [parameters[name] for name in ("tau", "specificity_odds", "specificity_spread")]
+    return np.column_stack(
+        [
+            *shared,
+            parameters["slopes"],
+            parameters["slopes"].prod(axis=1),
+            np.sort(parameters["axis_sd"]),
+            parameters["specificity"][:, 0],
+            np.sum(maps.mean(axis=1) ** 2, axis=1),
+            d.mean(axis=1),
+            d[:, 0],
+            fitted[:, [delta.argmin(), delta.argmax()]],  # often a zero, and a tie at the ceiling
+            model.noise.log_density(
+                model.observations, fitted, parameters | {"scale": np.ones(len(d))}
+            ).sum(axis=1),
+        ]
+    )
 
 
 @dataclass(frozen=True)
 class Design:
     name: str
-    n_objects: int
-    n_dims: int
-    tau_max: float
+    draw: Callable[[np.random.Generator], simulating.Truth]
+    quantities: Callable[[Model, np.ndarray, Parameters], np.ndarray]
     quick: int  # data sets
     thorough: int
-    effort: float = 1.0
-    fluid_ess: float = warm_up.FLUID_ESS
+    ladder: bool = False
+    sigma_init: float = 1.0
 
 
-SMOOTH = Design("6 objects, 2 dimensions", 6, 2, 10.0, quick=80, thorough=800)
-# Data from the model itself seldom need a ladder, so here every probe is made to fail.
-RUGGED = Design("8 objects, 1 dimension, ladder forced", 8, 1, 100.0, 50, 400, 0.003, np.inf)
-DESIGNS = (SMOOTH, RUGGED)
+SMOOTH = Design(
+    "6 objects, 2 dimensions", partial(simulating.published, 6, 2, 10.0), _of_published, 80, 800
+)
+RUGGED = Design(
+    "8 objects, 1 dimension, ladder forced",
+    partial(simulating.published, 8, 1, 100.0),
+    _of_published,
+    quick=50,
+    thorough=400,
+    ladder=True,
+)
+FLEXIBLE = Design(
+    "flexible model, 7 objects, 2 dimensions, censored pairs",
+    partial(simulating.flexible, 7, 2),
+    _of_flexible,
+    quick=30,
+    thorough=400,
+    sigma_init=SIGMA_START,
+)
+DESIGNS = (SMOOTH, RUGGED, FLEXIBLE)
+FAULTS = {
+    "prior SD 3, not 10": (SMOOTH, 20),
+    "the transformation's Jacobian left out": (FLEXIBLE, 20),
+}
+EFFORT = 0.002  # every fit counts, converged or not
 
 
 def check(design: Design, thorough: bool = False) -> Result:
     return judge_ranks(design, *simulate(design, design.thorough if thorough else design.quick))
+
+
+def check_fault(fault: str) -> Result:
+    design, count = FAULTS[fault]
+    result = judge_ranks(design, *simulate(design, count, (MODEL_FAULTS | FLEXIBLE_FAULTS)[fault]))
+    return expect_failure(result._replace(name=f"Planted fault, against calibration: {fault}"))
 
 
 def judge_ranks(design: Design, ranks: np.ndarray, tempered: np.ndarray) -> Result:
@@ -54,37 +118,18 @@ def judge_ranks(design: Design, ranks: np.ndarray, tempered: np.ndarray) -> Resu
 
 
 def simulate(
-    design: Design, count: int, fitted_prior_sd: float = PRIOR_SD
+    design: Design, count: int, change: Callable[[Model], Model] = lambda model: model
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Ranks from 0 to 1, as (data sets, quantities), and which fits were tempered."""
+    """Ranks from 0 to 1, as (data sets, quantities), and which fits used a whole ladder."""
     rng = np.random.default_rng(0)
     ranks, tempered = [], []
     for seed in range(count):
-        x = rng.normal(0, PRIOR_SD, (1, design.n_objects, design.n_dims))
-        tau = rng.uniform(0, design.tau_max, 1)
-        delta = rng.lognormal(np.log(pair_distances(x)[0]), tau**-0.5)
-        with (
-            warnings.catch_warnings(action="ignore", category=bmds.ConvergenceWarning),
-            mock.patch.object(warm_up, "FLUID_ESS", design.fluid_ess),
-        ):
-            fit = bmds.bayesian_mds(  # every fit counts, converged or not
-                delta,
-                design.n_dims,
-                seed=seed,
-                prior_sd=fitted_prior_sd,
-                tau_max=design.tau_max,
-                effort=design.effort,
-                threads=1,
-            )
-        below = _quantities(fit.draws, fit.tau_draws, delta) < _quantities(x, tau, delta)
-        ranks.append((below.sum(axis=0) + 0.5) / (fit.n_samples + 1))
-        tempered.append(fit.run.rungs > 1)
+        model, *truth = design.draw(rng)
+        settings = Settings(sigma_init=design.sigma_init, seed=seed, effort=EFFORT, threads=1)
+        with forced_ladder() if design.ladder else nullcontext():
+            samples = sample(change(model), settings)
+        drawn = design.quantities(model, *simulating.unscaled(samples.draws))
+        below = drawn < design.quantities(model, *truth)
+        ranks.append((below.sum(axis=0) + 0.5) / (len(below) + 1))
+        tempered.append(samples.run.round_trips > 0)
     return np.array(ranks), np.array(tempered)
-
-
-def _quantities(maps: np.ndarray, tau: np.ndarray, delta: np.ndarray) -> np.ndarray:
-    """Those that involve the data expose a sampler that ignores some of it."""
-    d = pair_distances(maps)
-    sse = np.sum(np.log(delta / d) ** 2, axis=1)
-    closest, farthest = d[:, delta.argmin()], d[:, delta.argmax()]
-    return np.column_stack([tau, sse, tau * sse, d.mean(axis=1), d[:, 0], closest, farthest])

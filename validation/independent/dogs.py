@@ -1,4 +1,4 @@
-"""The BUGS "Dogs" example, through the slice update that moves every coordinate of a map.
+"""The BUGS "Dogs" example, through the slice update of `method="slice"`.
 
 `dogs.csv` is from Solomon and Wynne (1953), as given in volume 1 of the BUGS examples: 30 dogs
 by 25 trials, with 1 where the dog avoided the shock. From the second trial on, the log chance of
@@ -13,8 +13,9 @@ from typing import Any
 import numba
 import numpy as np
 
-from bmds.kernels.slice_update import slice_update_for
+from bmds.kernels.lanes import LANES
 from bmds.kernels.stream import STREAM, new_stream
+from bmds.moves.slice import slice_update_for
 from validation.independent.judging import Result, judge, mean_and_error, with_spread
 
 LOWER = -10.0
@@ -60,30 +61,37 @@ def quadrature(bounds: str) -> np.ndarray:
 def sample(bounds: str) -> np.ndarray:
     streams = np.array([new_stream(np.random.default_rng(0))], STREAM)
     draws = np.empty((BURN_IN + DRAWS, 2))
-    _run_chain(*read_trials(), UPPER_BOUNDS[bounds], streams, np.array([-1.0, -1.0]), draws)
+    history, shocked = read_trials()
+    distinct, which = np.unique(history, axis=0, return_inverse=True)
+    counts = np.bincount(2 * which + shocked, minlength=2 * len(distinct)).reshape(-1, 2)
+    _run_chain(distinct, counts, UPPER_BOUNDS[bounds], streams, np.array([-1.0, -1.0]), draws)
     return draws[BURN_IN:]
 
 
 @numba.njit
 def _log_conditional(context: Any, value: float) -> float:
-    history, shocked, theta, axis = context
+    history, counts, theta, axis = context
     total = 0.0
-    for trial in range(len(shocked)):
-        log_chance = value * history[trial, axis] + theta[1 - axis] * history[trial, 1 - axis]
-        total += log_chance if shocked[trial] else math.log(1.0 - math.exp(log_chance))
+    for at in range(len(history)):
+        log_chance = value * history[at, axis] + theta[1 - axis] * history[at, 1 - axis]
+        total += counts[at, 1] * log_chance + counts[at, 0] * math.log(1.0 - math.exp(log_chance))
     return total
 
 
-_update = slice_update_for(_log_conditional)
+@numba.njit
+def _fill_energies(context: Any, values: Any, energies: Any) -> None:
+    for lane in range(LANES):
+        energies[lane] = -_log_conditional(context, values[lane])
+
+
+_update = slice_update_for(_fill_energies)
 
 
 @numba.njit
-def _run_chain(
-    history: Any, shocked: Any, upper: Any, streams: Any, theta: Any, draws: Any
-) -> None:
+def _run_chain(history: Any, counts: Any, upper: Any, streams: Any, theta: Any, draws: Any) -> None:
+    values, energies = np.empty(LANES), np.empty(LANES)
     for draw in range(len(draws)):
         for axis in range(2):
-            context, old = (history, shocked, theta, axis), theta[axis]
-            density = _log_conditional(context, old)
-            theta[axis] = _update(context, streams[0], old, density, 0.2, LOWER, upper[axis])[0]
+            context, bounds = (history, counts, theta, axis), (LOWER, upper[axis])
+            theta[axis] = _update(context, streams[0], theta[axis], 0.2, bounds, values, energies)
             draws[draw, axis] = theta[axis]

@@ -27,6 +27,12 @@ def judge(name: str, z: np.ndarray, degrees_of_freedom: float = BATCHES - 1) -> 
     return Result(name, statistic, limit, "pass" if statistic <= limit else "fail")
 
 
+def expect_failure(result: Result) -> Result:
+    """For a planted fault. NaN catches nothing."""
+    outcome = {"fail": "caught", "pass": "missed"}.get(result.outcome, result.outcome)
+    return result._replace(outcome="missed" if np.isnan(result.statistic) else outcome)
+
+
 def mean_and_error(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Column means, with errors by batch means: the package's own diagnostics play no part."""
     batch_means = draws.reshape(BATCHES, -1, draws.shape[1]).mean(axis=1)

@@ -13,7 +13,13 @@ from scipy.spatial.distance import num_obs_y
 from scipy.special import log_ndtr
 
 import bmds
+from bmds.data.prepare import observe
+from bmds.fitting import fit_model
+from bmds.model.model import Model
+from bmds.model.published import published_model
+from bmds.sampling.settings import Settings
 from validation.independent.judging import Result, judge, mean_and_error, with_spread
+from validation.independent.ladders import forced_ladder
 
 PRIOR_SD, TAU_MAX = 10.0, 10.0
 PRIOR_DRAWS, CHAIN_DRAWS = 1_000_000, 20_000
@@ -42,17 +48,20 @@ CASES = (
 )
 
 
-def fit_case(case: Case, prior_sd: float = PRIOR_SD) -> bmds.Fit:
-    return bmds.bayesian_mds(
-        case.dissimilarities,
-        case.n_dims,
-        CHAIN_DRAWS,
-        prior_sd=prior_sd,
-        tau_max=TAU_MAX,
-        noise=case.noise,
-        weights=case.weights,
-        threads=1,
-    )
+def model_of(case: Case) -> Model:
+    observations = observe(case.dissimilarities, weights=case.weights)
+    return published_model(observations, case.n_dims, PRIOR_SD, TAU_MAX, case.noise)
+
+
+def fit_case(case: Case, change: Callable[[Model], Model] = lambda model: model) -> bmds.Fit:
+    return fit_model(change(model_of(case)), Settings(CHAIN_DRAWS, threads=1))
+
+
+def fit_with_ladder(case: Case) -> bmds.Fit:
+    with forced_ladder():
+        fit = fit_case(case)
+    assert fit.run.round_trips > 0
+    return fit
 
 
 def check(case: Case, sampler: Callable[[Case], bmds.Fit] = fit_case) -> Result:
@@ -63,6 +72,11 @@ def check(case: Case, sampler: Callable[[Case], bmds.Fit] = fit_case) -> Result:
     mean, error = mean_and_error(with_spread(logs, expected[: logs.shape[1]]))
     z = (mean - expected) / np.hypot(error, oracle_error)
     return judge(f"Importance sampling from the prior: {case.name}", z)
+
+
+def check_ladder() -> Result:
+    result = check(FOUR_IN_A_PLANE, fit_with_ladder)
+    return result._replace(name=f"{result.name}, ladder forced")
 
 
 def pair_distances(maps: np.ndarray) -> np.ndarray:

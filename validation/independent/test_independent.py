@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from validation.independent import calibration, controls, dogs, oracle
+from validation.independent import agreement, calibration, controls, dogs, oracle
 
 
 def assert_passes(result):
@@ -17,13 +19,36 @@ def named(item):
 def test_the_truth_has_a_uniform_rank_among_the_draws(design, size):
     ranks, tempered = calibration.simulate(design, getattr(design, size))
     assert_passes(calibration.judge_ranks(design, ranks, tempered))
-    if design is calibration.RUGGED:
-        assert tempered.mean() > 0.1  # or the design no longer tests tempering
+    if design.ladder:
+        assert tempered.mean() > 0.9  # or the design no longer tests tempering
 
 
-def test_calibration_catches_the_wrong_prior():
-    simulated = calibration.simulate(calibration.SMOOTH, 20, fitted_prior_sd=3.0)
-    assert calibration.judge_ranks(calibration.SMOOTH, *simulated).outcome == "fail"
+@pytest.mark.parametrize("fault", calibration.FAULTS)
+def test_calibration_catches_a_planted_fault(fault):
+    result = calibration.check_fault(fault)
+    assert result.outcome == "caught", result
+
+
+@pytest.mark.parametrize(
+    "count", [10, pytest.param(agreement.PROBLEMS, marks=pytest.mark.slow)], ids=["quick", "all"]
+)
+def test_converged_seeds_agree(count):
+    outcomes = [agreement.run(index) for index in range(count)]
+    assert_passes(agreement.judge(outcomes))
+    assert all(all(outcome.converged) for outcome in outcomes)
+
+
+def test_a_seed_that_misses_a_mirror_image_disagrees():
+    fit = agreement.fit_problem(agreement.problem(0), seed=1)
+    mirrored = fit.draws.copy()
+    mirrored[::2, 3:, 1] *= -1
+    fits = [fit, replace(fit, draws=mirrored)]
+    outcome = agreement.Outcome(0, "", [], [True, True], *agreement.compare(fits))
+    assert agreement.judge([outcome]).outcome == "fail"
+
+
+def test_a_ladder_agrees_with_importance_sampling():
+    assert_passes(oracle.check_ladder())
 
 
 @pytest.mark.parametrize("case", oracle.CASES, ids=named)

@@ -10,13 +10,13 @@ from functools import cache
 
 import numpy as np
 
+from bmds.diagnostics.monitor import Monitor
 from bmds.fitting import fit_model
 from bmds.jags.comparison import summarise
-from bmds.diagnostics.monitor import monitored
 from bmds.sampling.settings import Settings
-from validation.independent.judging import Result
+from validation.independent.judging import Result, expect_failure
 from validation.jags.cases import ON_AXIS, ORIGIN
-from validation.jags.comparisons import CHAINS, DRAWS, expect_failure, judge
+from validation.jags.comparisons import CHAINS, DRAWS, judge
 from validation.jags.stored import load
 
 PUBLISHED_TOLERANCE = 0.05
@@ -41,7 +41,7 @@ def resample_pinned(case, reweight):
     weights = ((model.lower <= maps) & (maps <= model.upper)).all(axis=(2, 3)).astype(float)
     if reweight:
         off_centre = z.shape[1] * np.abs(z.mean(axis=1, keepdims=True)) ** 2
-        weights *= np.exp(-off_centre / (2 * model.prior_sd**2)) / d
+        weights *= np.exp(-off_centre / (2 * model.prior.sd**2)) / d
     # Systematic resampling keeps the draws in order, so repeats lower the effective size.
     total = weights.cumsum()
     draw, image = divmod(np.searchsorted(total, total[-1] * (np.arange(len(z)) + 0.5) / len(z)), 4)
@@ -51,7 +51,7 @@ def resample_pinned(case, reweight):
 def gaps(case, reweight):
     """Our mean distances less JAGS's: between the two pins, to one pin, and among the rest."""
     (model, jags), fit = load(case), unconstrained_fit(case)
-    pairs = monitored(model)[0]
+    pairs = Monitor.of(model).pairs
     if reweight:
         ours = summarise(model, *resample_pinned(case, True), CHAINS).mean[: len(pairs)]
     else:

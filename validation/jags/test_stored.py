@@ -23,13 +23,19 @@ def test_the_sampler_agrees_with_jags(case, method):
     assert result.outcome == "pass", result
 
 
+@pytest.mark.parametrize("case", comparisons.LADDER_CASES)
+def test_a_ladder_agrees_with_jags(case):
+    result = comparisons.check_ladder(case)
+    assert result.outcome == "pass", result
+
+
 @pytest.mark.parametrize("case", comparisons.PLACING_CASES)
 def test_placing_agrees_with_jags(case):
     result = comparisons.check_placing(case)
     assert result.outcome == "pass", result
 
 
-@pytest.mark.parametrize("fault", comparisons.FAULTS)
+@pytest.mark.parametrize("fault", comparisons.MODEL_FAULTS)
 def test_a_planted_fault_is_caught(fault):
     result = comparisons.check_fault(fault)
     assert result.outcome == "caught", result

@@ -1,0 +1,20 @@
+"""Small problems seldom need tempering, so checks of the ladder must force it."""
+
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from unittest import mock
+
+from bmds.sampling import planning
+
+RUNGS = 4
+
+
+def forced_ladder() -> AbstractContextManager[object]:
+    """Within it, every round after the first has a ladder."""
+    next_plan = planning.next_plan
+
+    def with_rungs(*readings: object) -> planning.Plan:
+        plan = next_plan(*readings)
+        return replace(plan, rungs=max(plan.rungs, RUNGS))
+
+    return mock.patch.object(planning, "next_plan", with_rungs)
