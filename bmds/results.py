@@ -15,6 +15,7 @@ from bmds.posterior.configuration import configuration
 from bmds.posterior.fields import Fields
 from bmds.posterior.outlines import outline_table, region_table
 from bmds.posterior.record import Posterior
+from bmds.posterior.shepard import Shepard, shepard_tables
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -118,6 +119,10 @@ class Fit(Posterior, Fields):
     def outlines(self, groups: object, dims: Sequence[int] = (1, 2)) -> "pd.DataFrame":
         """A closed ring around the markers of each group: group, x, y."""
         return outline_table(self.configuration, self.labels, groups, dims)
+
+    def shepard(self, level: float = 0.95) -> Shepard:
+        """The numbers of the Shepard diagram, as two tables: `.pairs` and `.curve`."""
+        return shepard_tables(self, level)
 
     def blocs(self, seed: int | None = 42) -> "Blocs":
         """How many blocs there are, who belongs together, and how sure that is."""

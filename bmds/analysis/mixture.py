@@ -35,7 +35,7 @@ class Prior(NamedTuple):
     log_v: np.ndarray  # (alphas, t): log V(t), plus the log prior of alpha
     log_gammas: np.ndarray  # by size: the constant in a bloc's marginal likelihood
     nu: float
-    pull: float = 0.1  # times psi, the prior's weight on a centre, in members
+    per_psi: float = 0.1  # the prior's weight on a centre, in members, is this times psi
     log_psi_mean: float = math.log(0.1)
     log_psi_sd: float = 1.5
     least_psi: float = 1e-6  # keeps the scale matrices clear of rounding error

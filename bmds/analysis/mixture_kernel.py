@@ -48,7 +48,7 @@ def _pour(blocs: Any, into: int, c: int) -> None:
 def _refresh(blocs: Any, c: int, prior: Any, psi: float) -> None:
     """Bring a bloc's posterior scale matrix and marginal likelihood up to date with its sums."""
     d, size, root = blocs.total.shape[1], blocs.size[c], blocs.root
-    kappa, determinant = prior.pull * psi + size, 1.0
+    kappa, determinant = prior.per_psi * psi + size, 1.0
     for k in range(d):
         blocs.centre[c, k] = blocs.total[c, k] / kappa
         for m in range(k + 1):  # Cholesky, keeping the reciprocals of the diagonal
@@ -68,7 +68,7 @@ def _refresh(blocs: Any, c: int, prior: Any, psi: float) -> None:
 
 @kernel
 def _log_marginal(blocs: Any, c: int, prior: Any, psi: float) -> float:
-    d, size, kappa = blocs.total.shape[1], blocs.size[c], prior.pull * psi
+    d, size, kappa = blocs.total.shape[1], blocs.size[c], prior.per_psi * psi
     return (
         prior.log_gammas[size]
         + 0.5 * d * (math.log(kappa / (kappa + size)) + prior.nu * math.log(prior.nu * psi))
@@ -92,7 +92,7 @@ def _mahalanobis(blocs: Any, c: int, x: Any, i: int) -> float:
 def _log_predictive(blocs: Any, c: int, x: Any, i: int, prior: Any, psi: float) -> float:
     """Of point i, given the members of a bloc that it is not in: a Student t."""
     size = blocs.size[c]
-    growth = 1 + (1 - 1 / (prior.pull * psi + size + 1)) * _mahalanobis(blocs, c, x, i)
+    growth = 1 + (1 - 1 / (prior.per_psi * psi + size + 1)) * _mahalanobis(blocs, c, x, i)
     return blocs.log_join[c] - 0.5 * (prior.nu + size + 1) * math.log(growth)
 
 
@@ -100,7 +100,7 @@ def _log_predictive(blocs: Any, c: int, x: Any, i: int, prior: Any, psi: float) 
 def _log_predictive_within(blocs: Any, c: int, x: Any, i: int, prior: Any, psi: float) -> float:
     """Of point i, given the other members of its bloc, without taking it out."""
     size = blocs.size[c]
-    ratio = 1 + 1 / (prior.pull * psi + size - 1)
+    ratio = 1 + 1 / (prior.per_psi * psi + size - 1)
     shrinkage = max(1 - ratio * _mahalanobis(blocs, c, x, i), 1e-300)
     shared = prior.log_gammas[size] - prior.log_gammas[size - 1] - 0.5 * blocs.log_det[c]
     return shared + 0.5 * (

@@ -1,14 +1,15 @@
 """Plots that check an analysis: whether the chains agree, and how many dimensions to keep."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, ClassVar, Protocol, runtime_checkable
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from bmds.data.checks import one_of
-from bmds.data.labels import find
+from bmds.data.labels import find_all, quoted
 from bmds.diagnostics.mixing import by_chain, mixing
+from bmds.diagnostics.monitor import scalars
+from bmds.errors import InputError, Term
 from bmds.plot.canvas import BLUE, PALETTE, RED, add_headroom, add_legend, prepare
 from bmds.plot.fonts import legible
 from bmds.plot.options import require, require_fit
@@ -32,11 +33,11 @@ class Scores(Protocol):
     def best(self) -> int: ...
 
 
-def traces(fit: Posterior, ax: Axes | None = None, *, of: Any = "worst") -> Axes:
+def traces(fit: Posterior, ax: Axes | None = None, *, of: object = "worst") -> Axes:
     """Draw one quantity through each chain, with its R-hat and effective sample size.
 
-    `of` is "sigma", "sse", a pair of objects for their distance, or "worst" for the monitored
-    quantity on which the chains agree least.
+    `of` is "sigma", a parameter's name such as "tau" or "slopes[0]", a pair of objects for their
+    distance, or "worst" for the monitored quantity on which the chains agree least.
     """
     require_fit(fit)
     name, values = _quantity(fit, of)
@@ -58,24 +59,29 @@ def traces(fit: Posterior, ax: Axes | None = None, *, of: Any = "worst") -> Axes
     return legible(ax)
 
 
-def _quantity(fit: Posterior, of: Any) -> tuple[str, np.ndarray]:
-    whole = {"sse": ("SSE", fit.sse_draws), "sigma": ("Sigma", fit.tau_draws**-0.5)}
-    labels = fit.model.observations.labels
-    if isinstance(of, str):
-        if one_of("of", of, ("worst", "sigma", "sse")) in whole:
-            return whole[of]
-        pairs, cells = fit.diagnostics.monitor.pairs, fit.diagnostics.monitor.cells
-        worst = int(np.nan_to_num(fit.diagnostics.mixing.r_hat).argmax()) - len(pairs)
-        if worst >= len(cells):
-            return list(whole.values())[worst - len(cells)]
-        if worst >= 0:
-            i, axis = cells[worst]
+def _quantity(fit: Posterior, of: object) -> tuple[str, np.ndarray]:
+    labels, monitor = fit.model.observations.labels, fit.diagnostics.monitor
+    named = scalars(fit.parameters)
+    if isinstance(of, str) and of == "worst":
+        rows: list[object] = [[labels[i] for i in pair] for pair in monitor.pairs]
+        worst = int(np.nan_to_num(fit.diagnostics.mixing.r_hat).argmax())
+        if 0 <= worst - len(rows) < len(monitor.cells):
+            i, axis = monitor.cells[worst - len(rows)]
             return f"{labels[i]}\non dimension {axis + 1}", fit.draws[:, i, axis]
-        of = [labels[i] for i in pairs[worst]]
-    if np.shape(of) != (2,):
-        raise ValueError(f"of must be 'worst', 'sigma', 'sse' or a pair of objects, not {of!r}.")
-    i, j = (find(labels, key) for key in of)
-    return f"Distance from {labels[i]}\nto {labels[j]}", distances(fit, *of)
+        of = [*rows, *monitor.cells, *fit.diagnostics.parameters][worst]
+    if isinstance(of, str):
+        aliases = {"sse": ("SSE", fit.sse_draws), "sigma": ("Sigma", fit.tau_draws**-0.5)}
+        if of in aliases or of in named:
+            return aliases.get(of) or (of, named[of])
+    elif (keys := np.asarray(of, object)).shape == (2,):
+        i, j = find_all(labels, keys)
+        return f"Distance from {labels[i]}\nto {labels[j]}", distances(fit, *keys)
+    names = [name + "[0]" * (draws.ndim > 1) for name, draws in fit.parameters.items()]
+    raise InputError(
+        Term("of"),
+        f" must be 'worst', 'sigma', a parameter ({quoted(names, len(names))}) or a pair of "
+        f"objects, not {of!r}.",
+    )
 
 
 def dimensions(choice: Scores, ax: Axes | None = None) -> Axes:

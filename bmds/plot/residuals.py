@@ -1,17 +1,16 @@
 """The Shepard diagram: dissimilarities against fitted distances, with a predictive band."""
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.ticker import NullLocator
-from scipy.special import ndtr
 
 from bmds.plot.canvas import (
     BLUE,
     INK,
     RED,
-    SMALL,
+    Entries,
+    add_color_bar,
     add_headroom,
     add_legend,
     marker_area,
@@ -19,8 +18,8 @@ from bmds.plot.canvas import (
     prepare,
 )
 from bmds.plot.options import require_fit
-from bmds.posterior.queries import mean_distances, tails
 from bmds.posterior.record import Posterior
+from bmds.posterior.shepard import shepard_tables
 
 MOST_DOTS = 6000  # more pairs than this are counted in cells
 CELLS = (180, 120)
@@ -30,50 +29,47 @@ SHADES = LinearSegmentedColormap.from_list("pairs", ["#8CC4E4", BLUE, "#001C30"]
 def shepard(fit: Posterior, ax: Axes | None = None, *, level: float = 0.95) -> Axes:
     """Plot every observed dissimilarity against its posterior mean distance.
 
-    The band holds the share `level` of the dissimilarities that the model predicts at each
-    distance. In a weighted fit it is the band for a pair of average weight.
+    The line is the model's median at each distance, which is its transformation of the data. The
+    band holds the share `level` of the dissimilarities that it predicts there, for a pair of
+    average weight. Triangles are censored pairs, and point to where the truth may lie.
     """
     require_fit(fit)
-    quantiles = tails(level)
-    observations = fit.model.observations
-    fitted, observed = (
-        mean_distances(fit.draws, observations.first, observations.second),
-        observations.values,
+    pairs, curve = shepard_tables(fit, level)
+    fitted, observed, sides = (
+        pairs[name].to_numpy() for name in ("distance", "observed", "censored")
     )
-    right, top = 1.03 * fitted.max(), 1.03 * max(observed.max(), fitted.max())
-    distances = np.linspace(0, right, 100)
-    band = predictive_quantiles(distances, fit.tau_draws**-0.5, fit.model.noise, quantiles)
+    distances, median, low, high = curve.to_numpy().T
+    right, top = distances[-1], 1.03 * max(observed.max(), median.max())
 
     ax = prepare(ax, "Fitted distance", "Observed dissimilarity")
     name = f"{percent(level)} predictive band"
-    if observations.weights is not None:
+    if fit.model.observations.weights is not None:
         name += " at the average weight"
-    shade = ax.fill_between(distances, *band, facecolor="0.93", edgecolor="0.4", lw=0.6, zorder=0)
-    ax.plot(distances, band.T, color="0.4", linewidth=0.6, zorder=3)  # the pairs may hide the fill
-    (diagonal,) = ax.plot([0, right], [0, right], color=RED, linewidth=1, zorder=3)
-    entries: list[tuple[Artist, str]] = [(diagonal, "Exact fit"), (shade, name)]
+    shade = ax.fill_between(distances, low, high, fc="0.93", ec="0.4", lw=0.6, zorder=0)
+    ax.plot(distances, low, distances, high, color="0.4", lw=0.6, zorder=3)  # pairs hide the fill
+    (line,) = ax.plot(distances, median, color=RED, linewidth=1.2, zorder=3)
+    entries: Entries = [(line, "Fitted transformation"), (shade, name)]
+    area, alpha = marker_area(len(fitted)), min(0.9, 25 / len(fitted) ** 0.5)
+    for side, marker, words in ((1, "^", "At least this"), (-1, "v", "At most this")):
+        if count := np.sum(which := sides == side):
+            marks = ax.scatter(fitted[which], observed[which], max(area, 12), marker=marker)
+            marks.set(facecolor="none", edgecolor=INK, linewidth=0.5, zorder=2.5, clip_on=False)
+            marks.set_rasterized(bool(count > MOST_DOTS))
+            entries.append((marks, f"{words} ({count:,})"))
+    fitted, observed = fitted[sides == 0], observed[sides == 0]
     if len(fitted) <= MOST_DOTS:
-        alpha = min(0.9, 25 / len(fitted) ** 0.5)
-        ax.scatter(fitted, observed, marker_area(len(fitted)), BLUE, alpha=alpha, linewidths=0)
+        ax.scatter(fitted, observed, area, BLUE, alpha=alpha, linewidths=0)
     else:
         _draw_counts(ax, fitted, observed, right, top)
-    ax.set(xlim=(0, right), ylim=(0, np.clip(band.max(), top, 1.2 * top)))
+    left, bottom = _start(distances[0], right), _start(min(pairs["observed"].min(), low[0]), top)
+    ax.set(xlim=(left, right), ylim=(bottom, np.clip(high.max(), top, top + (top - bottom) / 5)))
     add_headroom(ax, add_legend(ax, entries))
     return ax
 
 
-def predictive_quantiles(
-    distances: np.ndarray, sigma_draws: np.ndarray, noise: str, quantiles: list[float]
-) -> np.ndarray:
-    """(quantiles, distances) of a new dissimilarity, averaging over sigma's posterior."""
-    sigma = np.quantile(sigma_draws, (np.arange(32) + 0.5) / 32)[:, None, None]
-    truncated = ndtr(-distances / sigma) if noise == "normal" else 0.0
-    residual, step = np.zeros((len(quantiles), len(distances))), 5 * sigma.max()
-    for _ in range(24):  # bisection
-        below = np.mean(np.maximum(ndtr(residual / sigma) - truncated, 0) / (1 - truncated), axis=0)
-        residual += np.where(below < np.array(quantiles)[:, None], step, -step)
-        step /= 2
-    return distances + residual if noise == "normal" else distances * np.exp(residual)
+def _start(least: float, most: float) -> float:
+    """An axis starts at zero, unless that would leave much of it empty."""
+    return least if least > most / 4 else 0.0
 
 
 def _draw_counts(ax: Axes, x: np.ndarray, y: np.ndarray, right: float, top: float) -> None:
@@ -84,7 +80,6 @@ def _draw_counts(ax: Axes, x: np.ndarray, y: np.ndarray, right: float, top: floa
     edges = np.linspace(0, right, columns + 1), np.linspace(0, top, rows + 1)
     norm = LogNorm(1, max(10, counts.max()))
     mesh = ax.pcolormesh(*edges, counts, cmap=SHADES, norm=norm, rasterized=True)
-    key = ax.figure.colorbar(mesh, cax=ax.inset_axes((1.02, 0, 0.02, 0.4)), format="{x:,.0f}")
-    key.set_label("Pairs", fontsize=SMALL, color=INK)
-    key.ax.tick_params(labelsize=SMALL)
+    key = add_color_bar(ax, mesh, "Pairs")
+    key.ax.yaxis.set_major_formatter("{x:,.0f}")
     key.ax.yaxis.set_minor_locator(NullLocator())

@@ -52,9 +52,13 @@ def distance_draws(draws: np.ndarray, first: np.ndarray, second: np.ndarray) -> 
     return distances
 
 
+def enough_draws(n_objects: int, n_pairs: int) -> int:
+    """For the means of these pairs' distances."""
+    return -(-max(ENOUGH_IN_ALL, ENOUGH_PER_OBJECT * n_objects) // n_pairs)
+
+
 def mean_distances(draws: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    wanted = max(ENOUGH_IN_ALL, ENOUGH_PER_OBJECT * draws.shape[1])
-    maps = thinned(draws, -(-wanted // len(first)))
+    maps = thinned(draws, enough_draws(draws.shape[1], len(first)))
     return np.concatenate(
         [
             distance_draws(maps, first[at], second[at]).mean(axis=0)

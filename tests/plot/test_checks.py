@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -17,6 +19,17 @@ def test_traces_draw_each_chain(cities):
     assert drawn(bmds.plot.traces(cities, of="sigma")).mean() == pytest.approx(cities.sigma)
     with pytest.raises(ValueError, match="pair of objects"):
         bmds.plot.traces(cities, of=["Paris"])
+
+
+def test_parameters_are_traced_by_name():
+    fit = bmds.fit(bmds.datasets.eurodist(), threads=1)
+    slopes = fit.parameters["slopes"]
+    assert drawn(bmds.plot.traces(fit, of="slopes[2]")) == pytest.approx(slopes[:, 2])
+    with pytest.raises(ValueError, match=r"a parameter .*'slopes\[0\]'"):
+        bmds.plot.traces(fit, of="slopes")
+    r_hat = np.arange(len(fit.diagnostics.mixing.r_hat))
+    judged = replace(fit.diagnostics, mixing=fit.diagnostics.mixing._replace(r_hat=r_hat))
+    assert bmds.plot.traces(replace(fit, diagnostics=judged)).get_ylabel() == judged.parameters[-1]
 
 
 def test_the_default_trace_is_the_worst(senate):

@@ -3,7 +3,6 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 
 import bmds
-from bmds.plot.residuals import predictive_quantiles
 
 
 def test_each_pair_is_a_dot_at_its_mean_distance(cities):
@@ -23,13 +22,28 @@ def test_many_pairs_are_all_counted():
 
 
 @pytest.mark.parametrize("noise", ["lognormal", "normal"])
-@pytest.mark.parametrize("distance", [0.1, 3.0])
-def test_the_band_matches_simulated_dissimilarities(noise, distance):
-    rng = np.random.default_rng(0)
-    sigma = rng.uniform(0.3, 0.7, 40_000)
-    errors = rng.normal(size=(20, len(sigma))) * sigma
-    new = distance + errors if noise == "normal" else distance * np.exp(errors)
-    new = new[np.argmax(new > 0, axis=0), np.arange(len(sigma))]  # the first positive attempt
-    low, high = predictive_quantiles(np.array([distance]), sigma, noise, [0.05, 0.95])
-    error = np.sqrt(0.05 * 0.95 / len(new))
-    assert [np.mean(new < low), np.mean(new > high)] == pytest.approx([0.05, 0.05], abs=4 * error)
+def test_the_band_matches_simulated_dissimilarities(noise):
+    fit = bmds.bayesian_mds(bmds.datasets.eurodist(), noise=noise, threads=1)
+    rng, sigma = np.random.default_rng(0), np.tile(fit.tau_draws**-0.5, 20)
+    for distance, _, low, high in fit.shepard(0.9).curve.to_numpy()[[0, -1]]:
+        errors = rng.normal(size=(20, len(sigma))) * sigma
+        new = distance + errors if noise == "normal" else distance * np.exp(errors)
+        new = new[np.argmax(new > 0, axis=0), np.arange(len(sigma))]  # the first positive attempt
+        error = np.sqrt(0.05 * 0.95 / len(new))
+        assert [np.mean(new < low), np.mean(new > high)] == pytest.approx([0.05] * 2, abs=4 * error)
+
+
+def test_the_transformation_and_the_censored_pairs_are_shown():
+    distances = pdist(np.random.default_rng(0).uniform(size=(25, 2)))
+    values = np.minimum(distances**0.5, 0.9)
+    values[values.argmin()] = 0
+    fit = bmds.fit(values, threads=1)
+    pairs, curve = fit.shepard()
+    assert list(pairs["censored"]) == list(1 * (values == 0.9) - (values == 0))
+    inner = pairs[pairs["censored"] == 0]
+    on_curve = np.interp(inner["distance"], curve["distance"], curve["median"])
+    assert np.median(np.abs(on_curve / inner["observed"] - 1)) < 0.02
+    ax = bmds.plot.shepard(fit)
+    assert ax.lines[-1].get_xydata() == pytest.approx(curve[["distance", "median"]].to_numpy())
+    counts = [np.sum(values == 0.9), 1, len(inner)]
+    assert [len(layer.get_offsets()) for layer in ax.collections[1:]] == counts
