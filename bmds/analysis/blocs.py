@@ -91,7 +91,7 @@ class Blocs(Finding):
 
         names = [f"Bloc {bloc}" for bloc in range(1, self.best.max() + 1)]
         groups = pd.Categorical.from_codes(self.best - 1, names)
-        return map(self.fit, ax, **{"groups": groups, "outlines": True} | options)
+        return map(self.fit, ax, **{"groups": groups, "outlines": True, "regions": False} | options)
 
     def _brief(self) -> tuple[str, list[pd.DataFrame]]:
         likely = self.count_probabilities.loc[lambda shares: shares >= 0.01]

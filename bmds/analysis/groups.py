@@ -61,7 +61,7 @@ class Groups(Finding):
         from bmds.plot import map
 
         groups = self.membership.astype("category")
-        defaults = {"groups": groups, "outlines": True, "level": self.level}
+        defaults = {"groups": groups, "outlines": True, "regions": False, "level": self.level}
         return map(self.fit, ax, **defaults | options)
 
     def _brief(self) -> tuple[str, list[pd.DataFrame]]:
