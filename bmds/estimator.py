@@ -1,17 +1,21 @@
-"""`bayesian_mds` as a scikit-learn transformer."""
+"""`bmds.fit` and `bayesian_mds` as a scikit-learn transformer."""
 
 from numbers import Integral
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist, pdist
 
+from bmds.best import fit
+from bmds.data import metrics
+from bmds.data.checks import one_of
 from bmds.data.matrix import is_data_frame
+from bmds.errors import InputError, Term
 from bmds.mds import bayesian_mds
-from bmds.posterior.placing import place
 
 try:
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+    from sklearn.utils import Tags
     from sklearn.utils.validation import (
         check_is_fitted,
         check_non_negative,
@@ -21,8 +25,7 @@ try:
 except ImportError as error:
     raise ImportError("BayesianMDS needs scikit-learn 1.6 or later: install it.") from error
 
-SCIPY_NAMES = {"manhattan": "cityblock", "l1": "cityblock", "l2": "euclidean"}
-SCALED_BY_THE_DATA = ("seuclidean", "mahalanobis")  # `transform` would get another scale
+OF_THE_PUBLISHED_MODEL = ("burn_in", "method", "prior_sd", "tau_max", "noise")
 
 
 class BayesianMDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -36,9 +39,13 @@ class BayesianMDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         A metric of `scipy.spatial.distance` between rows of features, or "precomputed". Then
         `fit` takes a square matrix and `transform` dissimilarities to the fitted objects, with
         NaN for those missing.
+    model : {"auto", "published"}
+        That of `bmds.fit`, or that of `bayesian_mds`.
+    burn_in, method, prior_sd, tau_max, noise : optional
+        As for `bayesian_mds`. Any of them chooses the published model.
+    n_samples, chains, effort, symmetrize, dissimilarities, threads
+        As for `bmds.fit`.
     random_state : int, RandomState or None
-    n_samples, burn_in, method, chains, effort, prior_sd, tau_max, noise, symmetrize, threads
-        As for `bayesian_mds`.
 
     Attributes
     ----------
@@ -52,21 +59,24 @@ class BayesianMDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         self,
         n_components: int = 2,
         *,
-        metric: Any = "euclidean",
+        metric: metrics.Metric = "euclidean",
+        model: str = "auto",
         n_samples: int = 1000,
-        burn_in: int = 200,
-        method: str = "auto",
+        burn_in: int | None = None,
+        method: str | None = None,
         chains: int = 4,
         effort: float = 1.0,
-        prior_sd: float | str = "auto",
-        tau_max: float = 10.0,
-        noise: str = "lognormal",
+        prior_sd: float | str | None = None,
+        tau_max: float | None = None,
+        noise: str | None = None,
         symmetrize: str | None = None,
+        dissimilarities: bool = False,
         threads: int | None = None,
-        random_state: Any = 42,
+        random_state: int | np.random.RandomState | None = 42,
     ) -> None:
         self.n_components = n_components
         self.metric = metric
+        self.model = model
         self.n_samples = n_samples
         self.burn_in = burn_in
         self.method = method
@@ -76,60 +86,70 @@ class BayesianMDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         self.tau_max = tau_max
         self.noise = noise
         self.symmetrize = symmetrize
+        self.dissimilarities = dissimilarities
         self.threads = threads
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> "BayesianMDS":
-        if self.metric in SCALED_BY_THE_DATA:
-            raise ValueError(
-                f"metric={self.metric!r} is not offered. Put StandardScaler or PCA(whiten=True) "
-                'before this step, with metric="euclidean".'
+    def fit(self, X: ArrayLike, y: object = None) -> "BayesianMDS":
+        metric = metrics.canonical(self.metric)
+        if metric in metrics.SCALED_BY_THE_DATA:  # `transform` would get another scale
+            raise InputError(
+                Term("metric", self.metric),
+                " is not offered. Put StandardScaler or PCA(whiten=True) before this step, with ",
+                *(Term("metric", "euclidean"), "."),
             )
+        if metric == "votes":
+            raise InputError("For roll calls, use ", Term("bmds.fit"), ".")
         cells = self._validate(X, reset=True, ensure_min_samples=2)
-        if self._precomputed:
-            D = X if is_data_frame(X) else cells  # a DataFrame brings its labels
-        else:
-            self._features = cells.copy()
-            D = pdist(cells, self._scipy_metric)
-        options = self.get_params(deep=False)
-        n_dims, seed = options.pop("n_components"), options.pop("random_state")
-        del options["metric"]
+        options = {name: value for name, value in self.get_params().items() if value is not None}
+        for name in ("n_components", "metric", "model", "random_state"):
+            options.pop(name, None)
+        seed = self.random_state
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
-        self.fit_ = bayesian_mds(D, n_dims, seed=seed, progress=False, **options)
+        options |= {"n_dims": self.n_components, "seed": seed, "progress": False}
+        published = one_of("model", self.model, ("auto", "published")) == "published"
+        published |= any(name in options for name in OF_THE_PUBLISHED_MODEL)
+        if self._precomputed:
+            D = X if is_data_frame(X) else cells  # a DataFrame brings its labels
+            self.fit_ = bayesian_mds(D, **options) if published else fit(D, **options)
+        elif published:
+            options["dissimilarities"] = True
+            self.fit_ = bayesian_mds(pdist(cells, metric), **options)
+        else:
+            self.fit_ = fit(cells, metric=metric, **options)
+        self._features = None if self._precomputed else cells.copy()
         self.embedding_, self.embedding_sd_ = self.fit_.positions, self.fit_.positions_sd
         self._n_features_out = self.embedding_.shape[1]
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+    def fit_transform(self, X: ArrayLike, y: object = None) -> np.ndarray:
         return self.fit(X).embedding_.copy()
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: ArrayLike) -> np.ndarray:
         """The posterior mean positions of new objects; `fit_.place` also gives their draws."""
         check_is_fitted(self)
-        rows = self._validate(X, reset=False)
+        rows: object = self._validate(X, reset=False)
         if not self._precomputed:
-            rows = cdist(rows, self._features, self._scipy_metric)
+            rows = cdist(rows, self._features, metrics.canonical(self.metric))
         elif is_data_frame(X) and set(map(str, X.columns)) == set(self.fit_.labels):
             rows = X  # the fit follows the order of its rows, which its columns may not
-        return place(self.fit_, rows, seed=self.fit_.run.seed, threads=self.threads).positions
+        return self.fit_.place(rows, seed=self.fit_.run.seed, threads=self.threads).positions
 
-    def _validate(self, X: Any, **options: Any) -> np.ndarray:
+    def _validate(self, X: ArrayLike, **options: object) -> np.ndarray:
         finite = "allow-nan" if self._precomputed else True
         cells = validate_data(self, X, dtype=np.float64, ensure_all_finite=finite, **options)
         if self._precomputed:
             check_non_negative(np.nan_to_num(cells), "BayesianMDS")
+        if metrics.canonical(self.metric) in metrics.OF_PRESENCE:
+            return (cells != 0).astype(float)
         return cells
 
     @property
     def _precomputed(self) -> bool:
-        return self.metric == "precomputed"
+        return str(self.metric).lower() == "precomputed"
 
-    @property
-    def _scipy_metric(self) -> Any:
-        return SCIPY_NAMES.get(self.metric, self.metric)
-
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         inputs = tags.input_tags
         inputs.pairwise = inputs.positive_only = inputs.allow_nan = self._precomputed
