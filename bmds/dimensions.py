@@ -1,30 +1,44 @@
 """How many dimensions the data support, judged by how well a map predicts held-out pairs."""
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import Executor, ThreadPoolExecutor, wait
+import warnings
+from collections.abc import Iterable
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import minimum_spanning_tree
-from scipy.special import log_ndtr, logsumexp
 
+from bmds.best import SIGMA_START
 from bmds.data.checks import one_of, whole_number
+from bmds.data.metrics import Metric
 from bmds.data.observations import Observations
 from bmds.data.prepare import observe
+from bmds.data.raw import gather
+from bmds.errors import InputError, InputTypeError, Spelling, Term, Text, spelled
 from bmds.fitting import fit_model
-from bmds.machine import usable_cores
-from bmds.sampling.model import NOISES, Model, published_model
-from bmds.sampling.progress import Progress
-from bmds.sampling.sampler import sample
+from bmds.model.flexible import flexible_model
+from bmds.model.model import Model
+from bmds.model.published import NOISES, published_model
+from bmds.notebook import page, picture
+from bmds.posterior.predicting import log_predictive
+from bmds.posterior.verdict import ConvergenceWarning
+from bmds.sampling.runner import CarryOn, Runner
 from bmds.sampling.settings import Settings
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 TAU_MAX = 1e4  # lets sigma fall to 0.01; the published bound would hide any gain below 0.316
-LIGHT_EFFORT = 5e-4  # a score averages over many pairs, so it needs far less than a map does
-BLOCK = 2**20  # coordinates handled at once
+# Efforts for each object. A score averages over many pairs, so it needs far less than a map does.
+LIGHT_EFFORT, CONFIRMING_EFFORT = 1e-6, 1e-4
+DRAWS = 128
+# A gap in score counts if it is beyond two standard errors, and beyond 4 over all pairs. Below
+# that, two models predict so alike that the standard error of their difference is unreliable.
+STANDARD_ERRORS, LEAST_TOTAL_GAP = 2, 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,48 +46,76 @@ class DimensionChoice:
     """The result of `choose_dims`.
 
     `table` is indexed by n_dims. `score` is the mean log predictive density of a held-out pair,
-    and `shortfall` its gap to the highest score; each has a standard error. `stress` and `sigma`
-    come from a fit to all pairs.
+    and `shortfall` its gap to the highest score; each has a standard error. A shortfall within
+    `tolerance` may be chance. `stress` and `sigma` come from a fit to all pairs. `converged` is
+    whether the fits of all folds did.
     """
-
-    CLEARLY_WORSE: ClassVar[float] = 2.0  # standard errors of the paired difference
 
     table: pd.DataFrame
 
     @property
     def best(self) -> int:
         """The fewest dimensions that are not clearly worse than the highest score."""
-        close = self.table["shortfall"] <= self.CLEARLY_WORSE * self.table["shortfall_se"]
-        return int(self.table.index[close].min())
+        return int(self.table.index[self.table["shortfall"] <= self.table["tolerance"]].min())
 
-    def plot(self, ax: Any = None) -> Any:
+    @property
+    def converged(self) -> bool:
+        """Whether every fit behind the score of `best` converged."""
+        return bool(self.table["converged"][self.best])
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
         from bmds.plot import dimensions
 
         return dimensions(self, ax=ax)
 
+    def report(self, spell: Spelling = str) -> str:
+        """The printed result. `spell` writes the name of an option."""
+        table = self.table.to_string(float_format="{:.3f}".format)
+        return f"{table}\n{spelled(self._conclusion, spell)}"
+
     def __repr__(self) -> str:
-        return f"{self.table.to_string(float_format='{:.3f}'.format)}\n{self._verdict}"
+        return self.report()
 
     def _repr_html_(self) -> str:
-        return f"{self.table.to_html(float_format='{:.3f}'.format)}<p>{self._verdict}</p>"
+        return page(spelled(self._conclusion), self.table, picture(lambda _, ax: self.plot(ax)))
 
     @property
-    def _verdict(self) -> str:
+    def _conclusion(self) -> Text:
         at_end = self.best == self.table.index.max()
-        return f"Best: n_dims={self.best}" + (", the most tried. Try more." if at_end else ".")
+        best = "Best: ", Term("n_dims", self.best), ", the most tried. Try more." if at_end else "."
+        if self.converged:
+            return *best, " Its fits converged."
+        return (
+            *best,
+            " Its fits have not converged, so this may change. Raise ",
+            Term("effort"),
+            ".",
+        )
+
+
+class Trial(NamedTuple):
+    """What one fit says."""
+
+    scores: np.ndarray  # of the pairs held out
+    converged: bool
+    stress: float
+    sigma: float
 
 
 def choose_dims(
-    D: Any,
+    D: object,
     dims: Iterable[int] = range(1, 6),
     *,
+    metric: Metric | None = None,
+    model: str = "auto",
     folds: int = 5,
     seed: int | None = 42,
     effort: float = 1.0,
-    prior_sd: float | str = "auto",
-    noise: str = "lognormal",
-    weights: Any = None,
+    prior_sd: float | str | None = None,
+    noise: str | None = None,
+    weights: object = None,
     symmetrize: str | None = None,
+    dissimilarities: bool = False,
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool | str = "auto",
@@ -82,58 +124,65 @@ def choose_dims(
 
     Parameters
     ----------
-    D : dissimilarities, in any form that `bayesian_mds` takes
+    D : data, in any form that `bmds.fit` takes
     dims : iterable of int
         The numbers of dimensions to compare.
+    model : {"auto", "published"}
+        That of `bmds.fit`, or that of `bayesian_mds`.
     folds : int
         The pairs are split into this many parts, and each is predicted from the others.
     effort : float
-        Multiplies the most work that each of the light fits may spend.
+        Multiplies the most work that each fit may spend.
+    prior_sd, noise : optional
+        As for `bayesian_mds`. Either chooses the published model.
     executor : concurrent.futures.Executor, optional
         Runs the fits instead of threads, with the same result.
-    seed, prior_sd, noise, weights, symmetrize, threads, progress
-        As for `bayesian_mds`.
+    metric, seed, weights, symmetrize, dissimilarities, threads, progress
+        As for `bmds.fit`.
 
     Returns
     -------
     DimensionChoice
-        With `table`, `best` and `plot()`.
+        With `table`, `best` and `plot()`. A `ConvergenceWarning` comes with it if `converged` is
+        false.
     """
     asked = Settings(
         seed=seed, effort=effort, threads=threads, executor=executor, progress=progress
     )
-    light = Settings(
-        n_samples=200,
-        burn_in=50,
-        seed=asked.seed,
-        chains=2,
-        effort=LIGHT_EFFORT * asked.effort,
-        threads=1,
-        progress=False,
-    )
     if not isinstance(dims, Iterable):
-        raise TypeError(f"dims must list the numbers to compare, like range(1, 6), not {dims!r}.")
-    dims = sorted({whole_number("Each of dims", n_dims, 1) for n_dims in dims})
+        raise InputTypeError(Term("dims"), f" must list the numbers to compare, not {dims!r}.")
+    dims = sorted({whole_number("dims", n_dims, 1) for n_dims in dims})
     if not dims:
-        raise ValueError("dims is empty.")
+        raise InputError(Term("dims"), " is empty.")
     folds = whole_number("folds", folds, 2)
-    one_of("noise", noise, NOISES)
-    observations = observe(D, weights=weights, symmetrize=symmetrize, keep_zeros=noise == "normal")
-    models = [published_model(observations, n_dims, prior_sd, TAU_MAX, noise) for n_dims in dims]
-    parts = split_pairs(observations, folds, np.random.default_rng(asked.seed))
-
-    jobs: list[Callable[[], Any]] = [partial(_describe, model, light) for model in models]
-    jobs += [partial(_score, model, part, light) for model in models for part in parts]
-    results = _run_all(jobs, asked)
-    stress, sigma = np.transpose(results[: len(dims)])
-    scores = np.concatenate(results[len(dims) :]).reshape(len(dims), -1)
-    shortfalls = scores[scores.mean(axis=1).argmax()] - scores
-    columns = {}
-    for name, values in [("score", scores), ("shortfall", shortfalls)]:
-        columns[name] = values.mean(axis=1)
-        columns[f"{name}_se"] = values.std(axis=1, ddof=1) / np.sqrt(values.shape[1])
-    columns |= {"stress": stress, "sigma": sigma}
-    return DimensionChoice(pd.DataFrame(columns, index=pd.Index(dims, name="n_dims")))
+    published = one_of("model", model, ("auto", "published")) == "published"
+    if published or prior_sd is not None or noise is not None:
+        if metric is not None:
+            raise InputError("The published model takes no ", Term("metric"), ".")
+        one_of("noise", noise, (None, *NOISES))
+        pairs = observe(
+            D,
+            weights=weights,
+            symmetrize=symmetrize,
+            keep_zeros=noise == "normal",
+            dissimilarities=dissimilarities,
+        )
+        options = "auto" if prior_sd is None else prior_sd, TAU_MAX, noise or "lognormal"
+        models = [published_model(pairs, n_dims, *options) for n_dims in dims]
+    else:
+        pairs, _ = gather(
+            D,
+            metric=metric,
+            weights=weights,
+            symmetrize=symmetrize,
+            dissimilarities=dissimilarities,
+        )
+        models = [flexible_model(pairs, n_dims) for n_dims in dims]
+    parts = split_pairs(pairs, folds, np.random.default_rng(asked.seed))
+    choice = _cross_validate(models, parts, asked)
+    if not choice.converged:
+        warnings.warn(ConvergenceWarning(*choice._conclusion), stacklevel=2)
+    return choice
 
 
 def split_pairs(
@@ -150,61 +199,58 @@ def split_pairs(
         taken = minimum_spanning_tree(coo_array((costs, ends), shape=(n, n))).data
         parts.append(np.sort(np.delete(part, taken[taken >= 1].astype(int) - 1)))
     if sum(map(len, parts)) < 2:
-        raise ValueError(
-            f"D has too few pairs to hold any out: {count:,} for {n:,} objects, which need "
-            f"{n - 1:,} to stay connected."
+        raise InputError(
+            Term("D"),
+            f" has too few pairs to hold any out: {count:,} for {n:,} objects, which need "
+            f"{n - 1:,} to stay connected.",
         )
     return [part for part in parts if len(part)]
 
 
-def log_predictive(
-    pairs: Observations, x: np.ndarray, tau: np.ndarray, noise: str = "lognormal"
-) -> np.ndarray:
-    """The log posterior predictive density of each pair, from maps `x` of (draws, n_dims, n)."""
-    densities = np.empty(pairs.n_pairs)
-    step = max(1, BLOCK // x[:, :, 0].size)
-    for block in (slice(at, at + step) for at in range(0, pairs.n_pairs, step)):
-        values = pairs.values[block]
-        distances = np.linalg.norm(x[:, :, pairs.first[block]] - x[:, :, pairs.second[block]], 2, 1)
-        precision = tau[:, None] * (1.0 if pairs.weights is None else pairs.weights[block])
-        if noise == "lognormal":
-            residuals, divisor = np.log(values / distances), np.log(values)
-        else:
-            residuals, divisor = values - distances, log_ndtr(distances * np.sqrt(precision))
-        each = 0.5 * (np.log(precision / (2 * np.pi)) - precision * residuals**2) - divisor
-        densities[block] = logsumexp(each, axis=0) - np.log(len(x))
-    return densities
+def _cross_validate(
+    models: list[Model], parts: list[np.ndarray], asked: Settings
+) -> DimensionChoice:
+    """Fit all lightly. Then give the leader's fits the work to converge, until it stays ahead."""
+    by_dims = {model.n_dims: model for model in models}
+    held_out = [np.zeros(0, int), *parts]  # the first fit is to all pairs
+    keys = [(n_dims, fold) for n_dims in by_dims for fold in range(len(held_out))]
+    trials: dict[tuple[int, int], Trial] = {}
+    stage, effort, finished = "Cross-validating", LIGHT_EFFORT, set[int]()
+    with Runner(asked) as runner:
+        while True:
+            # One chain is enough for a verdict, since its replicas start apart.
+            work = effort * asked.effort * models[0].observations.n_objects
+            settings = Settings(DRAWS, 0, SIGMA_START, asked.seed, "auto", 1, work, 1, None, False)
+            jobs = [partial(_try, by_dims[k], held_out[fold], settings) for k, fold in keys]
+            trials |= zip(keys, runner.run(stage, jobs), strict=True)
+            rows = {k: [trials[k, fold] for fold in range(len(held_out))] for k in by_dims}
+            choice = DimensionChoice(_tabulate(rows))
+            best = choice.best
+            if choice.converged or best in finished:
+                return choice
+            finished.add(best)
+            keys = [(best, k) for k in range(1, len(held_out)) if not trials[best, k].converged]
+            stage, effort = f"Confirming {best}", CONFIRMING_EFFORT
 
 
-def _score(model: Model, held_out: np.ndarray, settings: Settings) -> np.ndarray:
-    everything = model.observations
-    training = _select(everything, np.delete(np.arange(everything.n_pairs), held_out))
-    samples = sample(replace(model, observations=training), settings)
-    return log_predictive(_select(everything, held_out), samples.x, samples.tau, model.noise)
+def _try(model: Model, held_out: np.ndarray, settings: Settings, _: CarryOn) -> Trial:
+    pairs = model.observations
+    training = pairs.select(np.delete(np.arange(pairs.n_pairs), held_out))
+    fit = fit_model(replace(model, observations=training), settings)
+    return Trial(log_predictive(fit, pairs.select(held_out)), fit.converged, fit.stress, fit.sigma)
 
 
-def _describe(model: Model, settings: Settings) -> tuple[float, float]:
-    fit = fit_model(model, settings)
-    return fit.stress, fit.sigma
-
-
-def _select(pairs: Observations, at: np.ndarray) -> Observations:
-    weights = None if pairs.weights is None else pairs.weights[at]
-    return Observations(pairs.labels, pairs.first[at], pairs.second[at], pairs.values[at], weights)
-
-
-def _run_all(jobs: list[Callable[[], Any]], settings: Settings) -> list[Any]:
-    """Each job is one opaque callable, because schedulers look inside arguments."""
-    threads = ThreadPoolExecutor(settings.threads or usable_cores())
-    bar, tasks = Progress(settings.progress), []
-    try:
-        for job in jobs:
-            tasks.append((settings.executor or threads).submit(job))
-        while running := wait(tasks, timeout=0.1).not_done:
-            bar.show("Cross-validating", len(tasks) - len(running), len(tasks))
-        return [task.result() for task in tasks]
-    finally:
-        for task in tasks:
-            task.cancel()
-        threads.shutdown(wait=False)
-        bar.close()
+def _tabulate(rows: dict[int, list[Trial]]) -> pd.DataFrame:
+    scores = np.array([np.concatenate([trial.scores for trial in row]) for row in rows.values()])
+    count, shortfalls = scores.shape[1], scores[scores.mean(axis=1).argmax()] - scores
+    table = pd.DataFrame(index=pd.Index(rows, name="n_dims"))
+    for name, values in [("score", scores), ("shortfall", shortfalls)]:
+        table[name] = values.mean(axis=1)
+        table[f"{name}_se"] = values.std(axis=1, ddof=1) / np.sqrt(count)
+    table["tolerance"] = np.maximum(
+        STANDARD_ERRORS * table["shortfall_se"], LEAST_TOTAL_GAP / count
+    )
+    table["stress"] = [row[0].stress for row in rows.values()]
+    table["sigma"] = [row[0].sigma for row in rows.values()]
+    table["converged"] = [all(trial.converged for trial in row[1:]) for row in rows.values()]
+    return table

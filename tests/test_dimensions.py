@@ -9,7 +9,9 @@ from scipy.spatial.distance import pdist
 
 import bmds
 from bmds.data.prepare import observe, require_connected
-from bmds.dimensions import DimensionChoice, _select, log_predictive, split_pairs
+from bmds.dimensions import DimensionChoice, Trial, _tabulate, split_pairs
+
+pytestmark = pytest.mark.filterwarnings("ignore::bmds.ConvergenceWarning")
 
 
 def simulate(n, n_dims, sigma, seed):
@@ -18,12 +20,54 @@ def simulate(n, n_dims, sigma, seed):
     return distances * np.exp(sigma * rng.normal(size=len(distances)))
 
 
-@pytest.mark.parametrize("true_dims", [1, 2, 3])
-def test_finds_the_dimension_when_noise_is_below_the_default_bound(true_dims):
-    choice = bmds.choose_dims(simulate(35, true_dims, 0.15, 100), dims=range(1, 5))
-    assert choice.best == true_dims
-    assert abs(choice.table.sigma[true_dims] - 0.15) < 4 * 0.15 / np.sqrt(2 * 500)
+def planar(seed, twins):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(12, 2))
+    return pdist(np.vstack([x, x[:twins] + 1e-4 * rng.normal(size=(twins, 2))]))
+
+
+@pytest.mark.parametrize(
+    ("true_dims", "model"), [(1, "auto"), (2, "auto"), (3, "auto"), (2, "published")]
+)
+def test_finds_the_dimension_and_the_noise(true_dims, model):
+    D = simulate(25, true_dims, 0.15, 100)
+    choice = bmds.choose_dims(D, range(1, true_dims + 2), folds=4, model=model)
+    assert (choice.best, choice.converged) == (true_dims, True)
+    # Heavy tails make sigma less exact, by a factor of 1.3.
+    assert abs(choice.table.sigma[true_dims] - 0.15) < 4 * 1.3 * 0.15 / np.sqrt(2 * 230)
     assert f"Best: n_dims={true_dims}." in repr(choice)
+
+
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(k, marks=pytest.mark.slow) for k in range(1, 20))]
+)
+def test_exact_distances_and_near_duplicates_are_planar(seed):
+    assert bmds.choose_dims(planar(seed, 0), range(1, 5), seed=seed).best == 2
+    D = planar(seed, 1 + seed % 5)
+    D *= np.exp(0.1 * np.random.default_rng(seed).normal(size=len(D)))
+    assert bmds.choose_dims(D, range(1, 4), seed=seed).best == 2
+
+
+def test_a_circle_whose_far_pairs_level_off_is_planar():
+    """As for colours: the published model needs more dimensions to bend the distances."""
+    rng, angles = np.random.default_rng(0), np.linspace(0, 5.8, 14)
+    chords = pdist(np.column_stack([np.cos(angles), np.sin(angles)]))
+    D = (1 - np.exp(-1.5 * chords)) * np.exp(0.02 * rng.normal(size=91))
+    assert bmds.choose_dims(D, range(1, 5)).best == 2
+    assert bmds.choose_dims(D, range(1, 5), model="published").best > 2
+
+
+def test_raw_data_are_scored_as_their_dissimilarities():
+    table, options = np.random.default_rng(0).normal(size=(9, 1)), {"dims": [1], "folds": 2}
+    expected = bmds.choose_dims(pdist(table), **options).table
+    pd.testing.assert_frame_equal(bmds.choose_dims(table, metric="l2", **options).table, expected)
+
+
+def test_too_little_effort_is_a_warning():
+    with pytest.warns(bmds.ConvergenceWarning, match="Raise effort"):
+        choice = bmds.choose_dims(planar(0, 4), [2], effort=1e-6)
+    assert not choice.converged
+    assert "<table" in choice._repr_html_()
 
 
 @pytest.mark.slow
@@ -53,9 +97,13 @@ def test_processes_and_threads_give_the_same_table():
             pd.testing.assert_frame_equal(table, expected, check_exact=True)
 
 
-def test_best_is_the_smallest_that_is_not_clearly_worse():
-    table = pd.DataFrame({"shortfall": [0.3, 0.1, 0], "shortfall_se": [0.1, 0.06, 0]}, [1, 2, 3])
-    assert DimensionChoice(table).best == 2
+@pytest.mark.parametrize(
+    ("gap", "spread", "best"), [(0.3, 1, 2), (0.1, 1, 1), (0.03, 0.01, 1), (0.05, 0.01, 2)]
+)
+def test_a_gap_counts_if_it_is_beyond_chance_and_not_trivial(gap, spread, best):
+    scores = {1: np.zeros(100), 2: gap + spread * np.tile([-1, 1], 50)}
+    rows = {n_dims: [Trial(own, True, 0, 0)] for n_dims, own in scores.items()}
+    assert DimensionChoice(_tabulate(rows)).best == best
 
 
 def test_folds_hold_each_pair_out_once():
@@ -69,20 +117,7 @@ def test_folds_keep_a_thin_graph_connected():
     parts = split_pairs(pairs, 3, np.random.default_rng(0))
     assert sum(map(len, parts)) >= 10
     for part in parts:
-        require_connected(_select(pairs, np.delete(np.arange(39), part)))
-
-
-@pytest.mark.parametrize("noise", ["lognormal", "normal"])
-def test_predictive_density_matches_scipy(noise):
-    rng = np.random.default_rng(0)
-    pairs = observe(rng.uniform(0.1, 2, 10), weights=rng.uniform(1, 3, 10))
-    x, tau = rng.normal(size=(7, 2, 5)), rng.uniform(1, 4, 7)
-    d, sd = np.array([pdist(draw.T) for draw in x]), np.outer(tau, pairs.weights) ** -0.5
-    law = stats.lognorm(sd, scale=d)
-    if noise == "normal":
-        law = stats.truncnorm(-d / sd, np.inf, d, sd)
-    expected = np.log(law.pdf(pairs.values).mean(axis=0))
-    np.testing.assert_allclose(log_predictive(pairs, x, tau, noise), expected)
+        require_connected(pairs.select(np.delete(np.arange(39), part)))
 
 
 def test_bad_input_is_refused():
@@ -94,6 +129,9 @@ def test_bad_input_is_refused():
         (ValueError, "less than the number of objects", {"dims": [6]}),
         (ValueError, "folds must be at least 2", {"folds": 1}),
         (TypeError, "effort must be a number", {"effort": "high"}),
+        (ValueError, "model must be one of", {"model": "best"}),
+        (ValueError, "noise must be one of", {"noise": "pink"}),
+        (ValueError, "takes no metric", {"metric": "cosine", "prior_sd": 10}),
     ]:
         with pytest.raises(error, match=message):
             bmds.choose_dims(D, **options)

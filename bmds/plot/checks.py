@@ -1,6 +1,6 @@
 """Plots that check an analysis: whether the chains agree, and how many dimensions to keep."""
 
-from typing import TYPE_CHECKING, ClassVar, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 @runtime_checkable
 class Scores(Protocol):
     """What the plot reads of the result of `choose_dims`, which imports it."""
-
-    CLEARLY_WORSE: ClassVar[float]
 
     @property
     def table(self) -> "pd.DataFrame": ...
@@ -93,7 +91,7 @@ def dimensions(choice: Scores, ax: Axes | None = None) -> Axes:
     require(choice, Scores, "choose_dims")
     table, best = choice.table, choice.best
     dims, scores = table.index.to_numpy(), table["score"].to_numpy()
-    reach = choice.CLEARLY_WORSE * table["shortfall_se"].to_numpy()
+    reach = table["tolerance"].to_numpy()
     ax = prepare(ax, "Number of dimensions", "Held-out log density per pair", height=3.6)
     highest = ax.axhline(scores.max(), color="0.6", linewidth=0.7, linestyle="--")
     ax.plot(dims, scores, color=BLUE, marker="o", markersize=4, linewidth=1)
@@ -104,7 +102,7 @@ def dimensions(choice: Scores, ax: Axes | None = None) -> Axes:
     entries = [
         (ring, f"Chosen: {best}"),
         (highest, "Highest score"),
-        (bars, f"±{choice.CLEARLY_WORSE:g} SE of the gap to it"),
+        (bars, "Gap that may be chance"),
     ]
     add_headroom(ax, add_legend(ax, entries))
     return ax

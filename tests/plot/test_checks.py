@@ -37,7 +37,7 @@ def test_the_default_trace_is_the_worst(senate):
 
 
 def test_the_ring_is_on_the_first_bar_to_reach_the_highest_score():
-    columns = {"score": [-3, -1.1, -1], "shortfall": [2, 0.1, 0], "shortfall_se": [0.2, 0.1, 0]}
+    columns = {"score": [-3, -1.1, -1], "shortfall": [2, 0.1, 0], "tolerance": [0.4, 0.2, 0]}
     ax = DimensionChoice(pd.DataFrame(columns, index=[1, 2, 4])).plot()
     assert ax.lines[-1].get_xydata().tolist() == [[2, -1.1]]
     assert [bar[1, 1] >= -1 for bar in ax.collections[0].get_segments()] == [False, True, True]
