@@ -16,6 +16,7 @@ _HOMES = {
     "compare": "analysis.change",
     "load": "unfolded",
     "Fit": "results",
+    "Unfolding": "unfolded",
     "ConvergenceWarning": "posterior.verdict",
     "Pairs": "data.pairs",
     "read_dissimilarities": "data.files",
@@ -28,6 +29,10 @@ _HOMES = {
     "read_raters": "data.files",
     "read_table": "data.files",
     "read_votes": "data.files",
+    "gather": "data.raw",
+    "find": "data.labels",
+    "write_csv": "posterior.export",
+    "atomic_write": "posterior.export",
 }
 _MODULES = ["datasets", "jags", "plot"]
 __all__ = [name for name in _HOMES if name != "BayesianMDS"]  # it needs an extra

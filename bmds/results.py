@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bmds.data.checks import whole_number
+from bmds.data.labels import unique_labels
 from bmds.errors import Spelling
 from bmds.notebook import picture
 from bmds.posterior import export, predicting, queries, report, residuals, saving, turning
@@ -16,6 +17,7 @@ from bmds.posterior.fields import Fields
 from bmds.posterior.outlines import outline_table, region_table
 from bmds.posterior.record import Posterior
 from bmds.posterior.shepard import Shepard, shepard_tables
+from bmds.posterior.variables import as_variable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -190,6 +192,13 @@ class Fit(Posterior, Fields):
         return self._moved(
             *turning.matching(self.positions, self.model.observations.labels, target)
         )
+
+    def renamed(self, names: object) -> "Fit":
+        """The same fit with other labels: a list in the objects' order, or a dict by old label."""
+        labels = unique_labels(as_variable(names, self.labels, "names"))
+        model = replace(self.model, observations=replace(self.model.observations, labels=labels))
+        monitor = replace(self.diagnostics.monitor, labels=labels)
+        return replace(self, model=model, diagnostics=replace(self.diagnostics, monitor=monitor))
 
     def _moved(self, turn: np.ndarray, shift: np.ndarray) -> "Fit":
         if self.model.constrained:

@@ -15,11 +15,13 @@ from bmds.data.labels import quoted
 from bmds.diagnostics.mixing import by_chain, mixing
 from bmds.diagnostics.monitor import monitored_pairs
 from bmds.errors import InputError, Spelling
+from bmds.notebook import page, picture
 from bmds.posterior import saving
 from bmds.posterior.alignment import best_turns
 from bmds.posterior.distances import distance_moments
 from bmds.posterior.export import FilePath, atomic_write
 from bmds.posterior.fields import Fields
+from bmds.posterior.report import as_html
 from bmds.results import Fit
 
 R_FIELDS = (
@@ -125,6 +127,10 @@ class Unfolding(Fields):
 
     def report(self, spell: Spelling = str) -> str:
         """The printed result. `spell` writes the name of an option."""
+        return "\n  ".join(self._heading) + f"\n{self.fit.report(spell)}"
+
+    @property
+    def _heading(self) -> list[str]:
         lines = [
             f"Bayesian unfolding of {len(self.respondent_labels):,} respondents and "
             f"{self._n_stimuli:,} stimuli"
@@ -133,7 +139,7 @@ class Unfolding(Fields):
             count = len(self.dropped)
             lines.append(f"Respondents with too few ratings: {count:,} ({quoted(self.dropped)})")
         lines.append(f"Worst R-hat among the stimuli: {self.stimuli_r_hat:.3f}")
-        return "\n  ".join(lines) + f"\n{self.fit}"
+        return lines
 
     @property
     def _n_stimuli(self) -> int:
@@ -149,6 +155,10 @@ class Unfolding(Fields):
 
     def __repr__(self) -> str:
         return self.report()
+
+    def _repr_html_(self) -> str:
+        drawn = picture(lambda plot, ax: plot.unfolding(self, ax))
+        return page(". ".join(self._heading), as_html(self.fit, self.fit.configuration), drawn)
 
 
 def load(path: FilePath) -> Fit | Unfolding:

@@ -18,7 +18,7 @@ def simulated():
     distances = cdist(respondents, stimuli)
     P = distances * np.exp(0.2 * rng.normal(size=distances.shape))
     P[rng.random(P.shape) < 0.1] = np.nan
-    return stimuli, distances, bmds.bayesian_unfolding(P, tau_max=100, effort=0.02, threads=1)
+    return stimuli, distances, bmds.bayesian_unfolding(P, tau_max=100, effort=0.002, threads=1)
 
 
 @pytest.fixture
@@ -110,6 +110,9 @@ def test_what_is_left_out_is_reported(thermometers):
     assert (result.dropped, result.n_zeros, result.converged) == (["t"], 2, False)
     assert result.respondent_labels == list(thermometers.index[result.kept]) == list("suvwxyz")
     assert result.stimulus_labels == list("ABCDE")
+    assert "Ratings of 100, taken as half a step" in repr(result)
+    assert "7 respondents" in result._repr_html_()
+    assert "<img" in result._repr_html_()
     assert "too few ratings: 1 ('t')" in repr(result)
     stricter = bmds.bayesian_unfolding(thermometers, thermometers=True, min_ratings=4, **QUICK)
     assert stricter.dropped == ["t", "u"]

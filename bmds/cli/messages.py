@@ -1,67 +1,79 @@
-"""Errors and warnings as single lines that speak of flags, where the library names arguments."""
+"""Errors and warnings as single lines, in which the library's terms are spelled as flags."""
 
 import io
-import re
+import shlex
 import sys
 import warnings
-from typing import Any
+from collections.abc import Callable
 
 import click
 
-from bmds.posterior.verdict import ConvergenceWarning
+import bmds
+from bmds.errors import Message, Term
 
 INTERRUPTED = 130  # what shells report for Ctrl-C
 
-_MENTION = re.compile(
-    r"""(?<!\w) ('[^']*' | "[^"]*")                 # a user's own text, to be left alone
-    | (?<![\w./-]) (?:
-        bmds\.(?:from|read)_(?P<source>\w+)
-        | (?P<name>\w+) = (?P<value> '[^']*' | "[^"]*" | \([^)]*\) | (?:[\w.+-]*\w)? )
-        | (?P<bare> [a-z]+ (?:_[a-z]+|[A-Z][a-z]+)+ ) (?![\w/]|\.\w)
-    )""",
-    re.VERBOSE,
-)
-_MATRIX = re.compile(r"""(?<!\w)('[^']*'|"[^"]*")|(?<!\S)[DSP](?=[ ,)]|\.(?!\w))""")
+_FLAG_FOR = {
+    "from_similarities": "similarities",
+    "from_votes": "votes",
+    "read_votes": "votes",
+    "read_raters": "raters",
+    "scipy.spatial.distance.pdist": "metric",
+    "posStims": "pos_stims",
+    "negStims": "neg_stims",
+    "z": "pin",
+}
+_WORDS_FOR = {
+    **dict.fromkeys(["D", "S", "P", "data", "new_rows", "covariates", "ratings"], "FILE"),
+    "bmds.fit": "the default model",
+    "bayesian_mds": "--model published",
+    "read_dissimilarities": "bmds fit",
+    "Pairs": "--layout long",
+    "NaN": "blank",
+}
 
 
-def with_flags(text: str) -> str:
-    """Respell the running command's options: decimal=',' is --decimal ',' and n_dims --n-dims."""
-
-    def key(name: str) -> str:
-        return name.replace("_", "").lower()
-
-    options = click.get_current_context().command.params
-    flags = {key(str(o.name)): o.opts[0] for o in options if isinstance(o, click.Option)}
-
-    def respell(match: re.Match) -> str:
-        flag = flags.get(key(match["source"] or match["name"] or match["bare"] or ""))
-        value = match["value"] or ""
-        if value.startswith("("):
-            value = value.strip("()").replace(",", "").upper()
-        return f"{flag} {value}".rstrip() if flag else match[0]
-
-    return _MENTION.sub(respell, text)
+def spell(term: Term) -> str:
+    """n_dims=3 is --n-dims 3, if the running command has that flag."""
+    name = _FLAG_FOR.get(term.name, term.name)
+    for option in click.get_current_context().command.params:
+        if option.name != name or not isinstance(option, click.Option):
+            continue
+        if option.is_flag:
+            return (option.secondary_opts if term.value is False else option.opts)[-1]
+        values = term.value if isinstance(term.value, tuple | list) else [term.value]
+        words = [shlex.quote(str(value)) for value in values if value is not ...]
+        flag = option.opts[0]
+        return f"{flag} {(f' {flag} ' if option.multiple else ' ').join(words)}".strip()
+    return _WORDS_FOR.get(term.name, str(term))
 
 
-def _one_line(problem: object) -> str:
-    text = _MATRIX.sub(lambda match: match[1] or "the input", with_flags(str(problem)))
-    return " ".join(re.sub(r"(^|\. )the input", r"\1The input", text).split())
+def note(message: object) -> None:
+    click.echo(_one_line(message), err=True)
 
 
-def note(text: object) -> None:
-    click.echo(_one_line(text), err=True)
+def _one_line(message: object) -> str:
+    text = message.spelled(spell) if isinstance(message, Message) else str(message)
+    return " ".join(text.split())
 
 
 class Command(click.Command):
     """A subcommand that meets bad input and Ctrl-C with one line, and no traceback."""
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         if isinstance(sys.stdout, io.TextIOWrapper):  # redirected on Windows, it is not UTF-8
             sys.stdout.reconfigure(errors="backslashreplace")
+        shown: set[str] = set()
+
+        def show(warning: Warning | str, *_: object, **__: object) -> None:
+            if (line := _one_line(warning)) not in shown:
+                shown.add(line)
+                note(f"Warning: {line}")
+
         try:
             with warnings.catch_warnings():
-                warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")
-                warnings.simplefilter("ignore", ConvergenceWarning)  # the report has the verdict
+                warnings.showwarning = show  # type: ignore[assignment]
+                warnings.simplefilter("ignore", bmds.ConvergenceWarning)  # the report says it
                 return super().invoke(ctx)
         except KeyboardInterrupt:
             note("Interrupted.")
@@ -82,12 +94,14 @@ class Command(click.Command):
             raise _Misuse(error.format_message()) from error
 
 
+def command(function: Callable[..., None]) -> Command:
+    return click.command(cls=Command)(function)
+
+
 class _Misuse(click.ClickException):
     exit_code = click.UsageError.exit_code
 
 
 class Group(click.Group):
-    command_class = Command
-
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)

@@ -105,12 +105,12 @@ def to_arviz(fit: Posterior) -> Any:
         raise ImportError("to_arviz needs ArviZ: pip install arviz") from error
 
     kept = by_chain(np.arange(fit.n_samples), fit.chains)
-    tau = fit.tau_draws[kept]
-    posterior = {"positions": fit.draws[kept], "sigma": tau**-0.5, "tau": tau}
-    groups: Any = {"posterior": posterior, "sample_stats": {"sse": fit.sse_draws[kept]}}
+    posterior = {name: draws[kept] for name, draws in fit.parameters.items()}
+    posterior |= {"positions": fit.draws[kept], "sigma": posterior["tau"] ** -0.5}
+    groups: Any = {"posterior": posterior, "sample_stats": {"sse": posterior.pop("sse")}}
     names: Any = {
         "coords": {"object": fit.labels, "dimension": dimension_names(fit.model.n_dims)},
-        "dims": {"positions": ["object", "dimension"]},
+        "dims": {"positions": ["object", "dimension"], "specificity": ["object"]},
     }
     if arviz.__version__.startswith("0."):
         data = arviz.from_dict(**groups, **names)

@@ -1,4 +1,5 @@
 import shlex
+import sys
 
 import numpy as np
 import pandas as pd
@@ -31,3 +32,8 @@ def D(run):
     table = pd.DataFrame(distances, list("ABCDEFGH"), list("ABCDEFGH"))
     table.to_csv("d.csv")
     return table
+
+
+@pytest.fixture
+def no_plots(monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)

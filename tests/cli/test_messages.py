@@ -2,21 +2,31 @@ import click
 import pytest
 
 from bmds.cli import main
-from bmds.cli.messages import with_flags
+from bmds.cli.messages import note, spell
+from bmds.errors import InputError, Term
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"),
+    ("command", "term", "expected"),
     [
-        ("pass decimal='.' or header=True.", "pass --decimal '.' or --header True."),
-        ("Try effort=4, or raise n_samples.", "Try --effort 4, or raise --n-samples."),
-        ("pass name= to choose", "pass --name to choose"),
-        ("with columns=(first, second, value)", "with --columns FIRST SECOND VALUE"),
-        ("an object's posStims, min_shared=3.", "an object's --pos-stims, --min-shared 3."),
-        ("Convert it with bmds.from_similarities.", "Convert it with --similarities."),
-        *[(text, text) for text in ["'seed=1' in n_dims.csv", "the seed, x=1 and bmds.load"]],
+        ("fit", Term("n_samples"), "--n-samples"),
+        ("fit", Term("effort", 4), "--effort 4"),
+        ("fit", Term("name", "Sheet 1"), "--name 'Sheet 1'"),
+        ("fit", Term("columns", ("first", "second", "value")), "--columns first second value"),
+        ("fit", Term("ignore", ["state", "year"]), "--ignore state --ignore year"),
+        ("fit", Term("dissimilarities", True), "--dissimilarities"),
+        ("fit", Term("from_similarities"), "--similarities"),
+        ("fit", Term("D"), "FILE"),
+        ("unfold", Term("thermometers", False), "--no-thermometers"),
+        ("check-jags", Term("posStims"), "--pos-stims"),
     ],
 )
-def test_arguments_read_as_flags(text, expected):
-    with click.Context(main.commands["check-jags"]):
-        assert with_flags(text) == expected
+def test_terms_read_as_flags(command, term, expected):
+    with click.Context(main.commands[command]):
+        assert spell(term) == expected
+
+
+def test_plain_text_is_never_rewritten(capsys):
+    with click.Context(main.commands["fit"]):
+        note(InputError("D to n_dims=3 is odd; see ", Term("n_dims", 3), "."))
+    assert capsys.readouterr().err == "D to n_dims=3 is odd; see --n-dims 3.\n"

@@ -10,8 +10,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+import bmds
+from bmds.diagnostics.mixing import chain_lengths
 from bmds.posterior.export import atomic_write, spreadsheet_text, write_csv
-from bmds.sampling.settings import chain_lengths
 
 AT_RISK = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=A1", " =A\n1", "'=A1", "007", "1.10", "1E5", "3-4"]
 AT_RISK += ["12:30", "5%", "(12)", "SEPT2", "1-Mar", "TRUE", "1234567890123456789"]
@@ -99,3 +100,13 @@ def test_arviz_gets_each_chain_and_agrees_on_its_mixing(any_fit):
         ours = any_fit.diagnostics.table().loc["tau", "r_hat"]
         assert float(arviz.rhat(data, var_names=["tau"])["tau"]) == pytest.approx(ours, abs=1e-3)
         assert len(arviz.summary(data)) == any_fit.positions.size + 2
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::bmds.ConvergenceWarning")
+def test_arviz_gets_every_parameter_by_name():
+    pytest.importorskip("arviz")
+    fit = bmds.fit(bmds.datasets.eurodist().iloc[:8, :8], n_samples=100, effort=1e-5)
+    data = fit.to_arviz()
+    assert set(data.posterior.data_vars) == {*fit.parameters, "positions", "sigma"} - {"sse"}
+    athens = data.posterior["specificity"].sel(object="Athens")
+    assert_array_equal(np.ravel(athens), fit.parameters["specificity"][:, 0])
