@@ -34,14 +34,19 @@ def one_of(name: str, value: Choice, choices: Iterable[object]) -> Choice:
     """Return ``value`` if it is among ``choices``."""
     choices = list(choices)
     if not any(isinstance(value, type(choice)) and value == choice for choice in choices):
-        listed = ", ".join(map(repr, choices))
-        raise InputError(Term(name), f" must be one of {listed}, not {value!r}.")
+        listed = [part for choice in choices for part in (_shown(choice), ", ")]
+        raise InputError(Term(name), " must be one of ", *listed, "not ", _shown(value), ".")
     return value
+
+
+def _shown(value: object) -> str | Term:
+    """None, True and False are terms, since R has its own words for them."""
+    return Term(repr(value)) if value is None or isinstance(value, bool) else repr(value)
 
 
 def _number(name: str, value: object, expected: str) -> int | float:
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
     if isinstance(value, bool) or not isinstance(value, Real):
-        raise InputTypeError(Term(name), f" must be {expected}, not {value!r}.")
+        raise InputTypeError(Term(name), f" must be {expected}, not ", _shown(value), ".")
     return int(value) if isinstance(value, Integral) else float(value)

@@ -93,6 +93,7 @@ def _pick(cells: Cells, columns: Columns, roles: tuple[str, ...]) -> tuple[Cells
             "lists pairs, give their columns by name or position with ",
             *(Term("columns", roles), ". For several raters use ", Term("read_raters")),
             *(", and for roll calls ", Term("read_votes")),
+            *(". A table of features is fitted with ", Term("metric", "euclidean"), " or the like"),
         )
     *_, one, other, value = (names[k] for k in picked)
     # pandas heads the values of a stacked matrix with 0.

@@ -9,7 +9,7 @@ import pandas as pd
 
 from bmds.data.files.cells import MISSING, Cells, extent, is_number, is_text, mostly_text
 from bmds.data.files.margins import header_names, is_diagonal, note_columns, refuse_summary
-from bmds.data.labels import normal_form
+from bmds.data.labels import match, normal_form
 from bmds.data.matrix import with_notes
 from bmds.errors import InputError, Term
 
@@ -172,9 +172,9 @@ def _match(labels: list[str], names: list[str]) -> list[int] | None:
     if labels == names:
         return list(range(len(labels)))
     for key in (str, lambda name: re.sub(r"^x(?=\d)|[\W_]", "", normal_form(name).lower())):
-        position = {key(name): k for k, name in enumerate(names)}
-        if len(position) == len(labels) and set(map(key, labels)) == set(position):
-            return [position[key(label)] for label in labels]
+        order = match(map(key, labels), map(key, names)).tolist()
+        if sorted(order) == list(range(len(names))):
+            return order
     return None
 
 
@@ -225,4 +225,5 @@ def _not_square(body: Cells, start: int) -> InputError:
         f"or a triangle.{hint} Look for a missing, extra or repeated row or column. If it lists "
         "pairs, give ",
         *(Term("layout", "long"), ". If it holds roll calls, use ", Term("read_votes")),
+        *(". A table of features is fitted with ", Term("metric", "euclidean"), " or the like"),
     )
