@@ -16,20 +16,17 @@ from bmds.kernels.stream import uniform
 
 
 @inlined
-def _exchange(target: Any, state: Any, ladders: Any, first: int) -> None:
+def _exchange(state: Any, ladders: Any, first: int) -> None:
     """Offer to trade rungs to the pairs (first, first + 1), (first + 2, first + 3), ...
 
     Alternating `first` carries replicas along in straight runs (Syed et al. 2022).
     """
     lanes, betas, journeys = ladders.lanes, ladders.betas, ladders.journeys
-    tempered = get(state.misfit, 0) + target.noise.normaliser(state.parameters)
-    put(ladders.energies, 0, tempered - tether_energy(state))
+    energies = ladders.energies[0]
     for ladder in range(lanes.shape[0]):
         for rung in range(first, betas.size - 1, 2):
             cold, hot = lanes[ladder, rung], lanes[ladder, rung + 1]
-            gain = (betas[rung] - betas[rung + 1]) * (
-                ladders.energies[cold] - ladders.energies[hot]
-            )
+            gain = (betas[rung] - betas[rung + 1]) * (energies[cold] - energies[hot])
             if uniform(state.stream[0]) < math.exp(gain):
                 lanes[ladder, rung], lanes[ladder, rung + 1] = hot, cold
                 state.beta[cold], state.beta[hot] = state.beta[hot], state.beta[cold]
@@ -67,8 +64,11 @@ def advance(
         run_each(object_moves, target, state)
         put(state.misfit, 0, map_misfit(target, state))
         run_each(parameter_moves, target, state)
+        energy = get(state.misfit, 0) + target.noise.normaliser(state.parameters)
+        put(ladders.energies, 0, energy - tether_energy(state))
+        put(ladders.energies, 1, energy + get(ladders.energies, 1))
         if ladders.betas.size > 1 and lane_sum(get(cooling, 0)) == LANES:
-            _exchange(target, state, ladders, number & 1)
+            _exchange(state, ladders, number & 1)
         while draw < trace.sweeps.size and trace.sweeps[draw] <= number:
             if trace.sweeps[draw] == number:
                 _record(state, ladders.lanes, trace, draw)

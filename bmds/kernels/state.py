@@ -54,7 +54,7 @@ class Ladders(NamedTuple):
     betas: np.ndarray  # (rungs,), falling from 1
     lanes: np.ndarray  # (ladders, rungs): the lane that holds each rung
     journeys: np.ndarray  # (LANES,): rises by one each time that a replica reaches the other end
-    energies: np.ndarray  # (LANES,): scratch
+    energies: np.ndarray  # (2, LANES): what beta multiplies, at present and summed over sweeps
 
 
 class Trace(NamedTuple):

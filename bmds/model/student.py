@@ -13,7 +13,6 @@ A censored value gives the probability of its interval in place of a density.
 """
 
 import math
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar
@@ -43,8 +42,7 @@ SAME = 1e-9  # values this close, relatively, are tied
 COARSE = 0.05  # a step of the scale that is less of a value than this is negligible
 WIDE_GAP = 1.0  # between neighbouring log values
 
-LEAPS = int(os.environ.get("LEAPS", 16))
-LEAST_SLOPES = tuple(map(float, os.environ.get("LS", "0.5 0 0 0").split()))
+LEAST_SLOPES = (0.5, 0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -107,7 +105,7 @@ class Student:
 
     def moves(self, n_pairs: int, x: np.ndarray, slots: list[int]) -> list[Move]:
         slopes = list(range(1, 1 + PIECES))
-        return [hamiltonian(x, slots, slopes, LEAPS), rescale([(TAU, OF_NOISE)] * 3)]
+        return [hamiltonian(x, slots, slopes), rescale([(TAU, OF_NOISE)] * 3)]
 
     def transform(self, values: np.ndarray, draws: Parameters) -> np.ndarray:
         """The log fitted distance at which each value is the median."""

@@ -5,10 +5,11 @@ which no one of them can move alone. Each variable z has the mass
 
     m = beta tau c + 1 / v
 
-where v is its prior variance. The warm-up tunes c to the mean square of the likelihood's gradient
+where v is its prior variance. The warm-up tunes c to the variance of the likelihood's gradient
 (the Fisher information), and the step to an acceptance rate. Both then stay fixed.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,7 +27,12 @@ from bmds.kernels.stream import below, lane_normal, lane_uniform
 from bmds.moves.move import step_factor
 
 GOOD_RATE = 0.75
-MEMORY = 0.8  # of c from one sweep of the warm-up to the next
+import os
+
+LEAPS, MOST_LEAPS = (
+    float(os.environ.get("LEAPS", 5)),
+    64,
+)  # the first is times the root of n; the ridge lengthens with the map
 ROWS_PER_GRADIENT = 1.3  # for each object
 
 
@@ -85,6 +91,15 @@ def fill_gradient(shared: Any, state: Any, gradient: Any, of_parameters: Any) ->
         noise.add_gradient(state.parameters, sums, of_parameters)
 
 
+@kernel
+def _learn(information: Any, at: int, slope: Any, factor: Any) -> None:
+    """The variance over lanes. Their mean is only a sign that the warm-up is not over."""
+    centred = slope - lane_sum(slope) / LANES
+    fisher = max(1e-30, lane_sum(factor * centred * centred) / (LANES - 1))
+    known = information[at] if information[at] else fisher
+    information[at] = known * math.sqrt(math.sqrt(fisher / known))
+
+
 class Hamiltonian(NamedTuple):
     """The variables are each object's `slots`, and then the logarithms of the `slopes`."""
 
@@ -122,9 +137,7 @@ class Hamiltonian(NamedTuple):
                         prior, precision = target.noise.slope_restoring(state, k)
                     if leap == 0:
                         if state.adapting[0]:
-                            fisher = lane_sum(get(state.beta, 0) * slope * slope / tau) / LANES
-                            known = self.information[at] if self.information[at] else fisher
-                            self.information[at] = MEMORY * known + (1.0 - MEMORY) * fisher
+                            _learn(self.information, at, slope, get(state.beta, 0) / tau)
                         put(motion, (0, at), step / sqrt(heat * self.information[at] + precision))
                         put(motion, (1, at), lane_normal(state.lane_streams))
                         energy = energy + 0.5 * get(motion, (1, at)) * get(motion, (1, at))
@@ -158,13 +171,13 @@ class Hamiltonian(NamedTuple):
         return ROWS_PER_GRADIENT * n * (self.leaps + 2)
 
 
-def hamiltonian(x: np.ndarray, slots: list[int], slopes: list[int], leaps: int) -> Hamiltonian:
+def hamiltonian(x: np.ndarray, slots: list[int], slopes: list[int]) -> Hamiltonian:
     """For bundles whose `x` has this shape and precision."""
     count = len(x) * len(slots) + len(slopes)
     return Hamiltonian(
         np.array(slots),
         np.array(slopes),
-        leaps,
+        min(round(LEAPS * math.sqrt(len(x))), MOST_LEAPS),
         np.array([count**-0.25]),
         np.zeros(count),
         aligned((2, count, LANES), x.dtype),

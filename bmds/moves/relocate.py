@@ -20,6 +20,7 @@ from bmds.moves.jump import Rota, Survey, new_rota, run_rota
 from bmds.moves.move import indices
 
 TRIES = 6  # in a row: each then needs one new row, where a lone try needs two
+WIDENINGS = np.array([1.0] * 6 + [4.0, 16.0])  # only wide cubes can fetch back a stray
 
 
 @kernel
@@ -47,7 +48,8 @@ class Relocate(NamedTuple):
     def attempt(self, target: Any, state: Any, candidate: int) -> Any:
         x, n_dims, i = state.x, target.lower.shape[1], self.objects[candidate, 0]
         anchors = self.anchors[self.objects[candidate, 1] : self.objects[candidate, 2]]
-        reach, moved = self.reaches[candidate], like(x, 0.0)
+        reach = self.reaches[candidate] * WIDENINGS[below(state.stream[0], WIDENINGS.size)]
+        moved = like(x, 0.0)
         energy, cubes = (
             object_energy(target, state, i),
             _cubes_holding(x, n_dims, i, anchors, reach),

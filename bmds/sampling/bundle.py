@@ -65,6 +65,7 @@ class Outcome:
     bundle: Bundle
     trace: Trace
     round_trips: int
+    energies: np.ndarray  # each lane's mean, of the likelihood
 
 
 def work_per_sweep(target: Target, bundle: Bundle) -> float:
@@ -94,7 +95,8 @@ def run_stretch(
         advance(target, *moves, state, ladders, trace, (first, last), _cooling(bundle, stretch))
         if not carry_on(last / stretch.sweeps):
             break
-    return Outcome(bundle, trace, int(np.sum(np.maximum(ladders.journeys, 0) // 2)))
+    round_trips = int(np.sum(np.maximum(ladders.journeys, 0) // 2))
+    return Outcome(bundle, trace, round_trips, ladders.energies[1] / max(stretch.sweeps, 1))
 
 
 def run_each_map(
@@ -122,7 +124,7 @@ def run_each_map(
 def _new_ladders(bundle: Bundle, stretch: Stretch) -> Ladders:
     lanes = bundle.lanes.reshape(-1, len(stretch.betas))[: stretch.ladders]
     journeys = np.full(LANES, -1)  # counting starts at the cold end
-    return Ladders(stretch.betas.copy(), lanes, journeys, np.zeros(LANES))
+    return Ladders(stretch.betas.copy(), lanes, journeys, np.zeros((2, LANES)))
 
 
 def _new_trace(bundle: Bundle, stretch: Stretch, ladders: Ladders) -> Trace:
@@ -159,6 +161,11 @@ def new_state(target: Target, bundle: Bundle, stretch: Stretch) -> State:
 def _melted(bundle: Bundle, stretch: Stretch) -> np.ndarray:
     rungs = np.argsort(bundle.lanes) % len(stretch.betas)
     return np.where(rungs >= stretch.first_melted, stretch.melt, 1.0)
+
+
+def with_lanes(bundle: Bundle, sources: np.ndarray) -> Bundle:
+    """Each lane takes the state of its source, and keeps its own stream."""
+    return replace(bundle, x=bundle.x[:, :, sources], parameters=bundle.parameters[:, sources])
 
 
 def in_precision(bundle: Bundle, dtype: type) -> Bundle:

@@ -14,6 +14,7 @@ LEGIBLE_ESS = 50  # a smaller one forecasts nothing
 RUNG_GAP = 1.5  # between neighbouring log betas, times the root of the number of unknowns
 SWEEPS_PER_SQUARED_RUNG = 16  # in a round: replicas cross a ladder by diffusion
 LEAST_HEATING = 1.5  # a ladder that cannot divide beta by this much is not worth its lanes
+HOPELESS = 6.0  # SDs of the energy
 MELTING_PRECISION = 30.0  # tau times an object's partners, at which objects pass each other
 
 
@@ -62,9 +63,24 @@ def within(plan: Plan, affordable: float) -> Plan:
     return plan if 4 * plan.sweeps <= affordable else Plan(int(affordable), plan.rungs, kept=True)
 
 
+def rescues(energies: np.ndarray, unknowns: int) -> np.ndarray:
+    """For each of a chain's replicas, the one whose state it should go on from.
+
+    That is itself, unless it has frozen into a map so much worse that no volume could make up
+    for it. A near-normal posterior's energy has a variance of half its unknowns.
+    """
+    hopeless = energies > np.sort(energies)[1] + HOPELESS * (math.sqrt(unknowns / 2) + 2)
+    sources = np.arange(len(energies))
+    sources[hopeless] = np.resize(sources[~hopeless], hopeless.sum())
+    return sources
+
+
 def melting_beta(tau: float, partners: float) -> float:
-    """Hot enough for objects to wander past each other, while the map keeps its outline."""
-    return min(1 / 4, MELTING_PRECISION / (tau * partners))
+    """Hot enough for objects to wander past each other, while the map keeps its outline.
+
+    Each object keeps one pair's worth of likelihood, or heavy tails would let it stray for good.
+    """
+    return min(1 / 4, max(MELTING_PRECISION / tau, 1) / partners)
 
 
 def longest_ladder(unknowns: int, chains_per_bundle: int) -> int:
@@ -73,9 +89,6 @@ def longest_ladder(unknowns: int, chains_per_bundle: int) -> int:
 
 
 def ladder(rungs: int, unknowns: int, melted: float) -> np.ndarray:
-    """Betas between which about a third of exchanges succeed, or closer ones that end at `melted`.
-
-    A near-normal posterior's energy has a variance of half its unknowns, at any temperature.
-    """
+    """Betas between which about a third of exchanges succeed, or closer ones that end at `melted`."""
     hottest = math.exp(-RUNG_GAP * (rungs - 1) / math.sqrt(unknowns))
     return np.geomspace(1, max(hottest, melted), rungs)

@@ -20,9 +20,18 @@ from bmds.moves.shift import shift
 from bmds.moves.swap import swap
 from bmds.moves.turn import turn
 from bmds.moves.walk import walks
-from bmds.sampling.bundle import Bundle, Outcome, Stretch, in_precision, run_stretch, work_per_sweep
+from bmds.sampling.bundle import (
+    Bundle,
+    Outcome,
+    Stretch,
+    in_precision,
+    run_stretch,
+    with_lanes,
+    work_per_sweep,
+)
 from bmds.sampling.draws import Draws
 from bmds.sampling.layout import float_type, lay_out
+from bmds.sampling.planning import rescues
 from bmds.sampling.runner import Runner
 
 # The most rows that each jump may evaluate, per object and sweep. The walk takes 4.
@@ -46,7 +55,7 @@ class Population:
     ) -> None:
         """`maps` is (replicas, n, n_dims), in the kernels' unit, and fills whole bundles."""
         self.model, self.parameters, self._runner = model, parameters, runner
-        self.work, self.sweeps = 0.0, 0
+        self.work, self.sweeps, self.rescued = 0.0, 0, 0
         (_, n, n_dims), own = maps.shape, model.prior.own_slots
         starts = np.hstack([parameter.start for parameter in parameters])
         self._logs = np.log(starts)[:, None]  # of the coldest replicas' recent parameters
@@ -97,6 +106,14 @@ class Population:
     def tether(self) -> np.ndarray:
         """Gamma densities with the means and spreads of the coldest replicas' parameters."""
         return np.array([1 / (self._logs.var(axis=1) + 1e-12), np.exp(self._logs.mean(axis=1))])
+
+    def rescue(self, outcomes: list[Outcome], chains: int, unknowns: int) -> None:
+        """Replace hopeless replicas from within their own chain, so that chains stay independent."""
+        by_chain = np.reshape([outcome.energies for outcome in outcomes], (chains, -1))
+        starts = np.arange(chains)[:, None] * by_chain.shape[1]
+        sources = (starts + [rescues(own, unknowns) for own in by_chain]).reshape(-1, LANES) % LANES
+        self.rescued += int(np.sum(sources != np.arange(LANES)))
+        self.bundles = list(map(with_lanes, self.bundles, sources))
 
     def set_moves(self, moves: list[Move]) -> None:
         self.bundles = [replace(bundle, object_moves=tuple(moves)) for bundle in self.bundles]

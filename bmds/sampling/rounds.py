@@ -72,7 +72,9 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
                 )
                 anneals += 1
             population.survey(need)
-            population.run("Tuning", tuning, 2 * plan.sweeps)
+            outcomes = population.run("Tuning", tuning, 2 * plan.sweeps)
+            if plan.rungs == 1:
+                population.rescue(outcomes, settings.chains, unknowns)
             population.share_out()
 
         ladders = replicas // plan.rungs
@@ -92,9 +94,7 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
         if plan.kept:
             draws = draws.thinned(settings.n_samples, settings.chains)
             verdict = diagnose(monitor, draws.x, draws.parameters, settings.chains, reading.stuck)
-            futile = reading.legible and reading.ess > min(
-                2 * settings.n_samples, 0.8 * count * ladders
-            )
+            futile = reading.ess > 4 * settings.n_samples or settings.n_samples < FEWEST_SAMPLES
             if verdict.converged or futile or affordable < plan.sweeps:
                 return Rounds(draws, verdict, plan, round_trips, anneals)
         plan = planning.within(planning.next_plan(plan, reading, least_ess, most_rungs), affordable)

@@ -13,7 +13,7 @@ from bmds.model.model import Model
 from bmds.model.starts import classical_scaling, place_within
 from bmds.moves.slice import Slice
 from bmds.sampling.blas import single_threaded_blas
-from bmds.sampling.bundle import Stretch
+from bmds.sampling.bundle import Stretch, with_lanes
 from bmds.sampling.draws import Draws
 from bmds.sampling.layout import lay_out
 from bmds.sampling.planning import FIRST_SWEEPS, Plan
@@ -43,6 +43,7 @@ class Run:
     ladders: int = 1  # in each chain
     round_trips: int = 0  # from the coldest rung to the hottest and back, in the kept round
     anneals: int = 0  # the first is of every replica, and the rest of each ladder's hotter half
+    rescued: int = 0  # replicas that froze far worse than others of their chain, and were replaced
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,9 @@ def sample(model: Model, settings: Settings, resample: Resample | None = None) -
     assert settings.seed is not None
     asked = settings.method, settings.seed, settings.chains, settings.burn_in, settings.effort
     spacing = plan.sweeps * ladders / settings.draws_per_chain
-    run = Run(*asked, warm_up, spacing, plan.rungs, ladders, round_trips, anneals)
+    run = Run(
+        *asked, warm_up, spacing, plan.rungs, ladders, round_trips, anneals, population.rescued
+    )
     return Samples(draws, diagnostics, run, resampled)
 
 
@@ -104,10 +107,10 @@ def _run_resamples(
         lay_out(model, dtype, np.column_stack([resample(rng).astype(dtype) for _ in range(LANES)]))
         for _ in population.bundles
     ]
-    for at, bundle in enumerate(population.bundles):
-        coldest = np.repeat(bundle.lanes[:: kept.rungs], kept.rungs)
-        x, parameters = bundle.x[:, :, coldest], bundle.parameters[:, coldest]
-        population.bundles[at] = replace(bundle, x=x, parameters=parameters)
+    population.bundles = [
+        with_lanes(bundle, np.repeat(bundle.lanes[:: kept.rungs], kept.rungs))
+        for bundle in population.bundles
+    ]
     settling = Stretch(FIRST_SWEEPS, np.ones(1), population.tether(), adapting=True)
     population.run("Resampling", settling, settling.sweeps)
     draws, _ = population.sample(
