@@ -74,9 +74,15 @@ def widen_newcomer(
 
 
 def design_effect(fit: Posterior) -> float:
-    """From L, the largest eigenvalue of the standardised residuals of m partners for each object.
+    """How much the errors that pairs share add to an object's variance, from two signs of them.
 
-    L^2 / m is just under 4 if errors are independent, and more if pairs share them.
+        (L^2 / m + m f (1 - f)) r^2 / (1 + r^2),   and at least 1
+
+    L is the largest eigenvalue of the standardised residuals, with m partners for each object.
+    Shared errors raise it, but only those that the map cannot absorb. The rest shift objects
+    unseen: each has columns of its own behind its specificity, and they do not average out over
+    its partners. f is the share of a squared fitted distance that is specificity. Data with no
+    sign of such columns, where r = f / sigma is small, are left as the posterior has them.
     """
     observations, (maps, draws) = fit.model.observations, some_draws(fit, DRAWS)
     n = min(observations.n_objects, MOST_OBJECTS)
@@ -91,7 +97,9 @@ def design_effect(fit: Posterior) -> float:
     matrix[pairs.second, pairs.first] = scores
     largest = np.abs(np.linalg.eigvalsh(matrix)).max()
     ratio = largest**2 / max(2 * scores @ scores / n, 1e-300)
-    return max(1.0, ratio - 3 * min(1, n / 60))
+    share = float(np.mean(fit.model.prior.apart(draws, pairs.first, pairs.second) / fitted**2))
+    unseen = 2 * observations.n_pairs / observations.n_objects * share * (1 - share)
+    return max(1.0, float(ratio + unseen) * share**2 / (share**2 + fit.sigma**2))
 
 
 def conditional_covariances(fit: Posterior, pairs: Observations) -> np.ndarray:
