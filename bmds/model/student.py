@@ -7,7 +7,10 @@ about the quarters of the data. Beyond the data and across wide gaps in them, wh
 test another slope, it has the slope 1. b is the slopes' geometric mean, which keeps sigma on the
 scale of log delta, and c makes sigma the SD of errors that are in fact normal.
 
-    log b_k ~ Normal(0, 0.5^2),   sigma ~ half-Normal(0.5), and at least 0.001
+    log b_k ~ Normal(0, 0.5^2),   b sigma ~ half-Normal(0.5),   sigma >= 0.001
+
+but for the first slope, where it is 2 b_1 - 1 that has this prior. A constant added to every
+specificity can be undone by flatter slopes, and the floor of 1/2 ends that ridge.
 
 A censored value gives the probability of its interval in place of a density.
 """
@@ -189,7 +192,8 @@ class Student:
             f"  rise[k] ~ dlnorm(0, 1 / {number(SLOPE_SD)}^2)",
             "  slopes[k] <- least[k] + (1 - least[k]) * rise[k]",
             "}",
-            f"sigma ~ dnorm(0, 1 / {number(SIGMA_SD)}^2) T({number(TAU_MAX**-0.5)}, )",
+            f"sigma ~ dnorm(0, prod(slopes)^(2 / {PIECES}) / {number(SIGMA_SD)}^2) "
+            f"T({number(TAU_MAX**-0.5)}, )",
             "tau <- 1 / sigma^2",
             f"sharpness <- 4 / {SQUARED_SCALE} * tau / prod(slopes)^(2 / {PIECES})",
         ]

@@ -110,9 +110,18 @@ class StudentKernel(NamedTuple):
         return -LN2 * total
 
     @method
+    def squared_spread(self, parameters: Any) -> Any:
+        """The square of b sigma, over its prior's scale."""
+        product = like(parameters, 1.0)
+        for k in range(PIECES):
+            product = product * (get(parameters, 1 + k) + self.least[k])
+        return sqrt(product) / (SIGMA_SD**2 * get(parameters, TAU))
+
+    @method
     def hyperprior(self, parameters: Any) -> Any:
         tau = get(parameters, TAU)
-        total = 0.5 * LN2 * log2(tau) + 0.5 / SIGMA_SD**2 / tau
+        square = self.squared_spread(parameters)
+        total = 0.5 * (square - LN2 * log2(square))
         for k in range(PIECES):
             z = log2(get(parameters, 1 + k) / (1.0 - self.least[k])) * (LN2 / SLOPE_SD)
             total = total + 0.5 * z * z
@@ -170,5 +179,7 @@ class StudentKernel(NamedTuple):
         """The gradient of the hyperprior and tether by a slope's logarithm, and their precision."""
         slope, held = get(state.parameters, p), (1.0 - get(state.beta, 0)) * state.tether[0, p]
         gradient = log2(slope / (1.0 - self.least[p - 1])) * (LN2 / SLOPE_SD**2)
+        share = slope / (slope + self.least[p - 1]) / PIECES
+        gradient = gradient + share * (self.squared_spread(state.parameters) - 1.0)
         gradient = gradient + held * (slope / state.tether[1, p] - 1.0)
         return like(state.x, gradient), like(state.x, held + SLOPE_SD**-2)

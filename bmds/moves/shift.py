@@ -1,4 +1,4 @@
-"""A group moves as one: x' = x + a w for each member, with one random direction w."""
+"""A group moves as one along a random axis k: x'_k = x_k + a_k r u, with u ~ Uniform(-1, 1)."""
 
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ from bmds.kernels.lanes import get, put
 from bmds.kernels.methods import method
 from bmds.kernels.metropolis import jitter
 from bmds.kernels.special import exp2
+from bmds.kernels.stream import below
 from bmds.moves.jump import Rota, Survey, new_rota, run_rota
 from bmds.moves.move import GOOD_RATE, step_factor
 from bmds.moves.rigid import group_energy, judge_motion
@@ -17,7 +18,7 @@ class Shift(NamedTuple):
     rota: Rota
     members: np.ndarray
     sides: np.ndarray  # see `Groups`
-    steps: np.ndarray  # a is within a factor of 4 of these
+    steps: np.ndarray  # (candidates, n_dims): a, which r multiplies by 1/4 to 4
 
     @method
     def run(self, target: Any, state: Any) -> None:
@@ -27,14 +28,13 @@ class Shift(NamedTuple):
     def attempt(self, target: Any, state: Any, candidate: int) -> Any:
         x, members, sides = state.x, self.members, self.sides[candidate]
         before = group_energy(target, state, members, sides)
-        reach = exp2(jitter(state) * 2.0) * self.steps[candidate]
-        for k in range(target.lower.shape[1]):
-            step = jitter(state) * reach
-            for at in range(sides[0], sides[1]):
-                put(x, (members[at], k), get(x, (members[at], k)) + step)
+        k = below(state.stream[0], self.steps.shape[1])
+        step = jitter(state) * exp2(jitter(state) * 2.0) * self.steps[candidate, k]
+        for at in range(sides[0], sides[1]):
+            put(x, (members[at], k), get(x, (members[at], k)) + step)
         accepted = judge_motion(target, state, members, sides, before)
         if state.adapting[0]:
-            self.steps[candidate] *= step_factor(accepted, GOOD_RATE)
+            self.steps[candidate, k] *= step_factor(accepted, GOOD_RATE)
         return accepted
 
     def rows(self, n: int) -> float:
@@ -43,5 +43,5 @@ class Shift(NamedTuple):
 
 def shift(survey: Survey) -> Shift:
     groups = survey.groups
-    steps = 2 * groups.slack / np.sqrt(survey.tau)
+    steps = np.outer(groups.slack, np.full(survey.lower.shape[1], 2 / np.sqrt(survey.tau)))
     return Shift(new_rota(groups.isolation**4, groups.costs), groups.members, groups.sides, steps)

@@ -52,7 +52,10 @@ def widen_for_shared_errors(
     """Multiply each object's conditional covariance by a design effect (Rao and Scott 1981)."""
     coverage = Coverage(design_effect(fit))
     covariances = conditional_covariances(fit, fit.model.observations)
-    return fit.draws + displacements(covariances, coverage, fit.n_samples, rng), coverage
+    draws = fit.draws + displacements(covariances, coverage, fit.n_samples, rng)
+    # The draws were all given one size, which is known only as well as a mean of the pairs.
+    error = fit.sigma / np.sqrt(fit.model.observations.n_pairs)
+    return draws * (1 + error * _centred_normals(rng, (fit.n_samples, 1, 1))), coverage
 
 
 def widen_newcomer(

@@ -62,7 +62,7 @@ def kernel_parameters(
 
 
 def _scales(model: Model, x: np.ndarray) -> np.ndarray:
-    """Factors that give all draws one size, at which the median pair has its dissimilarity.
+    """Factors that give all draws one size, at which a typical pair has its dissimilarity.
 
     A learned transformation leaves the size of the map arbitrary. Its spread is no uncertainty.
     """
@@ -79,7 +79,9 @@ def _scales(model: Model, x: np.ndarray) -> np.ndarray:
     scales = np.exp(-logs @ weights / weights.sum())
     some = slice(None, None, 1 + len(x) // SIZING_DRAWS)
     at, lengths = distances(x[some], MOST_SAMPLED)
-    low, high = model.noise.interval(pairs.values[at])
-    ratios = pairs.values[at] / model.noise.unit / (scales[some] @ lengths / len(lengths))
-    bounded = (pairs.values[at] > 0) & (high < 4 * low)
-    return scales * np.median(ratios[bounded] if bounded.any() else ratios[ratios > 0])
+    values, (low, high) = pairs.values[at], model.noise.interval(pairs.values[at])
+    usable = values > 0
+    usable &= (high < 4 * low) | ~np.any(usable & (high < 4 * low))  # open intervals, if no others
+    fitted = np.log(scales[some, None] * lengths[:, usable]).mean(axis=0)
+    logs = np.log(values[usable] / model.noise.unit) - fitted
+    return scales * np.exp(np.clip(logs, *np.quantile(logs, [0.1, 0.9])).mean())

@@ -103,10 +103,11 @@ def _run_resamples(
 ) -> np.ndarray:
     """Give each lane data of its own, and let a map from the posterior settle into them."""
     model, dtype = population.model, population.bundles[0].x.dtype.type
-    population.targets = [
-        lay_out(model, dtype, np.column_stack([resample(rng).astype(dtype) for _ in range(LANES)]))
-        for _ in population.bundles
-    ]
+    levels = []
+    for at in range(len(population.bundles)):
+        values = np.column_stack([resample(rng).astype(dtype) for _ in range(LANES)])
+        population.targets[at] = lay_out(model, dtype, values)
+        levels.append(values.mean(axis=0, dtype=float) / model.observations.values.mean())
     population.bundles = [
         with_lanes(bundle, np.repeat(bundle.lanes[:: kept.rungs], kept.rungs))
         for bundle in population.bundles
@@ -116,7 +117,8 @@ def _run_resamples(
     draws, _ = population.sample(
         "Resampling", replace(settling, draws=FIRST_SWEEPS, adapting=False)
     )
-    return draws.x.reshape(-1, FIRST_SWEEPS, *draws.x.shape[1:])
+    # Draws come at one size, but the level of the dissimilarities varies too.
+    return draws.x.reshape(-1, FIRST_SWEEPS, *draws.x.shape[1:]) * np.reshape(levels, (-1, 1, 1, 1))
 
 
 def _bytes_needed(model: Model, settings: Settings, n_bundles: int, resampled: bool) -> int:
