@@ -15,7 +15,7 @@ from bmds.kernels.lanes import absolute, get, like, maximum, put, where
 from bmds.kernels.methods import method
 from bmds.kernels.metropolis import accepts, jitter, keep_or_undo, object_energy
 from bmds.kernels.special import LN2, log2
-from bmds.kernels.stream import below
+from bmds.kernels.stream import below, lane_uniform
 from bmds.moves.jump import Rota, Survey, new_rota, run_rota
 from bmds.moves.move import indices
 
@@ -32,6 +32,17 @@ def _cubes_holding(x: Any, n_dims: int, i: int, anchors: Any, reach: float) -> A
             farthest = maximum(farthest, absolute(get(x, (i, k)) - get(x, (j, k))))
         count = count + (farthest < reach)
     return count
+
+
+@kernel
+def _put_beside_an_anchor(state: Any, n_dims: int, i: int, anchors: Any, reach: float) -> None:
+    """Each lane picks its own. A shared pick would correlate the lanes, and bias exchanges."""
+    x, pick = state.x, lane_uniform(state.lane_streams) * anchors.size
+    for k in range(n_dims):
+        centre = like(x, 0.0)
+        for at in range(anchors.size):
+            centre = where(at < pick, get(x, (anchors[at], k)), centre)
+        put(x, (i, k), centre + jitter(state) * reach)
 
 
 class Relocate(NamedTuple):
@@ -55,9 +66,7 @@ class Relocate(NamedTuple):
             _cubes_holding(x, n_dims, i, anchors, reach),
         )
         for _ in range(TRIES):
-            j = anchors[below(state.stream[0], anchors.size)]
-            for k in range(n_dims):
-                put(x, (i, k), get(x, (j, k)) + jitter(state) * reach)
+            _put_beside_an_anchor(state, n_dims, i, anchors, reach)
             proposed = object_energy(target, state, i)
             new_cubes = _cubes_holding(x, n_dims, i, anchors, reach)
             accepted = accepts(state, proposed - energy + LN2 * log2(new_cubes / cubes))

@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import pdist
+
+from bmds.data.prepare import observe
+from bmds.kernels import arrays
+from bmds.moves import groups
+from bmds.moves.jump import MOST_TRIES, new_rota, share_out
+
+
+@pytest.mark.parametrize("share", [1.0, 0.2], ids=["dense", "sparse"])
+def test_tight_pairs_are_read_off_the_data(share, monkeypatch):
+    monkeypatch.setattr(groups, "MOST_CLUSTERED", 10)
+    monkeypatch.setattr(arrays, "BLOCK", 500)
+    x = np.mgrid[:10, :10].reshape(2, -1).T.astype(float)
+    x[[70, 99]] = x[[3, 41]] + 1e-3
+    values = pdist(x)
+    values[(np.random.default_rng(0).random(len(values)) > share) & (values > 0.5)] = np.nan
+    _, tight = groups.find_tight_pairs(observe(values), 1.0)
+    found = groups.find_groups(x[None], np.ones(100, bool), tight, whole=False)
+    assert [found.members[a:b].tolist() for a, b in found.inside] == [[3, 70], [41, 99]]
+
+
+def test_clusters_are_groups_and_their_witnesses_are_either_side():
+    rng, movable = np.random.default_rng(0), np.arange(14) != 5
+    x = 10 * np.eye(3)[np.arange(14) % 3] + rng.normal(0, 0.01, (14, 3))
+    found = groups.find_groups(x[None], movable, np.empty((0, 3)), whole=True)
+    sets = [[set(found.members[a:b]) for a, b in s.reshape(2, 2)] for s in found.sides]
+    isolated = [inside for (inside, _), i in zip(sets, found.isolation, strict=True) if i >= 1]
+    for cluster in ({0, 3, 6, 9, 12}, {1, 4, 7, 10, 13}, {2, 8, 11}, set(range(14)) - {5}):
+        assert cluster in isolated
+    for inside, witnesses in sets:
+        assert 5 not in inside and witnesses in (inside, set(range(14)) - inside)
+
+
+def test_jumps_that_succeed_are_tried_more_and_none_is_dropped():
+    rota, tally = new_rota(np.ones(3), 4.0), np.array([[1000, 1000, 1000], [200, 20, 0]])
+    rates = share_out(rota, tally, rows=6)
+    assert rates[0] > rates[1] > rates[2] > 0 and rates @ rota.costs == pytest.approx(6)
+    assert share_out(rota, tally, rows=1e6).tolist() == [MOST_TRIES] * 3
