@@ -78,7 +78,7 @@ def minus_log_normal_cdf(_: Any, lanes: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         # The function falls like a normal density, so its eighth root is the easier to fit.
-        end, degree = (5.0, 5) if lanes.bits == 32 else (7.0, 16)  # flat beyond `end`
+        end, degree = (5.0, 5) if lanes.bits == 32 else (7.0, 18)  # flat beyond `end`
         exact = np.array([-math.log1p(-math.erfc(z / 2**0.5) / 2) for z in end * _NODES])
         weights = exact ** (7 / 8) + exact.min() ** 0.75
         curve = Chebyshev.fit(end * _NODES, exact ** (1 / 8), degree, w=weights)

@@ -13,7 +13,8 @@ from bmds.model.model import Model
 from bmds.model.parts import Noise
 
 MOST_ROUNDING = 0.03  # in the log density that decides a move
-LOG_ERROR, ROUNDING = 7e-6, 6e-8  # of float32: in a log distance, and relative to a coordinate
+# Of float32: in a log distance, times the 5 SDs that a move may span; and relative to a coordinate.
+LOG_ERROR, ROUNDING = 5 * 7e-6, 6e-8
 
 
 def float_type(model: Model, tau: float, reach: float) -> type:
@@ -25,7 +26,7 @@ def float_type(model: Model, tau: float, reach: float) -> type:
     least = np.array([observations.values.min(where=observations.values > 0, initial=np.inf)])
     nudged = noise.encode(least + ROUNDING * reach * noise.unit) - noise.encode(least)
     heaviest = 1.0 if observations.weights is None else observations.weights.max()
-    row = 2 * observations.n_pairs / observations.n_objects
+    row = observations.count_partners().max()
     error = math.sqrt(tau * heaviest) * math.hypot(LOG_ERROR * math.sqrt(row), nudged[0] / 3)
     return np.float32 if error <= MOST_ROUNDING else np.float64
 

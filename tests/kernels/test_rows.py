@@ -1,81 +1,179 @@
+"""The kernels' likelihood and its gradient, against the NumPy twins."""
+
 import platform
 import re
+from dataclasses import replace
 
 import numba
 import numpy as np
 import pytest
-from scipy import special
+from numpy.testing import assert_allclose
+from scipy.spatial.distance import pdist
 
 from bmds.data.observations import Observations
-from bmds.kernels.chain import one_replica
+from bmds.data.prepare import observe
+from bmds.kernels.lanes import LANES, put
 from bmds.kernels.pointer import pointer_to
 from bmds.kernels.rows import row_misfit
+from bmds.model.flexible import flexible_model
+from bmds.model.published import published_model
+from bmds.moves.hamiltonian import fill_gradient
 from bmds.sampling import layout
-from bmds.sampling.chain import Chain, working_copy
-from bmds.model.model import Model
+from bmds.sampling.bundle import Bundle, Stretch, new_state
+from tests import harness, twins
+
+KINDS = ["lognormal", "normal", "student", "censored", "ratings"]
+
+
+def problem(kind, n, n_dims, weighted, share=0.7):
+    """A model of data in hundreds, and 16 states around the truth."""
+    rng = np.random.default_rng([n, n_dims])
+    truth = 100 * rng.normal(size=(n, n_dims))
+    values = pdist(truth) * rng.lognormal(0, 0.3, n * (n - 1) // 2)
+    if kind == "ratings":  # coarse, with zeros and a ceiling
+        values = np.minimum(np.round(values / 60), 4) * 60
+    values[n:][rng.random(len(values) - n) > share] = np.nan
+    weights = rng.uniform(0.2, 3, len(values)) if weighted else None
+    pairs = observe(values, weights=weights, keep_zeros=True, dissimilarities=True)
+    if kind == "censored":
+        pairs = replace(pairs, censored=rng.choice([-1, 0, 0, 1], pairs.n_pairs).astype(np.int8))
+    if kind in ("lognormal", "normal"):
+        model = published_model(pairs, n_dims, 100.0, noise=kind)
+    else:
+        model = flexible_model(pairs, n_dims)
+        ends = np.float32(2 / np.log(2) * np.array(model.noise.pieces))  # as kernels round them
+        model = replace(
+            model, noise=replace(model.noise, pieces=ends.astype(float) * np.log(2) / 2)
+        )
+    return model, harness.states_near(model, truth, rng)
+
+
+def energies(model, states):
+    return -twins.log_likelihoods(model, *twins.by_name(model, states.x, states.values)).sum(1)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("n", "n_dims"), [(6, 1), (17, 2), (33, 4)])
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(("dtype", "error"), [(np.float32, 0.01), (np.float64, 1e-6)])
+def test_energies_differ_from_the_twins_by_a_constant(kind, n, n_dims, weighted, dtype, error):
+    model, states = problem(kind, n, n_dims, weighted)
+    found = harness.evaluate(model, states, dtype)
+    assert np.ptp(found.energies - energies(model, found)) < error < np.ptp(found.energies) / 100
+
+
+@pytest.mark.parametrize("kind", ["student", "censored"])
+def test_each_lane_may_have_data_of_its_own(kind):
+    (model, states), rng = problem(kind, 12, 2, True), np.random.default_rng(0)
+    pairs = model.observations
+    values = pairs.values[:, None] * rng.lognormal(0, 0.4, (pairs.n_pairs, LANES))
+    others = harness.States(np.roll(states.x, 1, axis=0), np.roll(states.values, 1, axis=0))
+    found = [harness.evaluate(model, each, resampled=values) for each in (states, others)]
+    for lane in range(LANES):
+        own = replace(model, observations=replace(pairs, values=values[:, lane]))
+        first, second = (each.energies[lane] - energies(own, each)[lane] for each in found)
+        assert first == pytest.approx(second, abs=1e-6)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_noises_own_density_is_the_twins(kind, weighted):
+    model, states = problem(kind, 12, 2, weighted)
+    x, named = twins.by_name(model, states.x, states.values)
+    named["scale"] = np.linspace(0.8, 1.3, LANES)
+    ours = model.noise.log_density(
+        model.observations, twins.fitted_distances(model, x, named), named
+    )
+    assert_allclose(ours, twins.log_likelihoods(model, x, named), atol=1e-9)
+
+
+def state_of(target, states):
+    x = np.ascontiguousarray(states.x.transpose(1, 2, 0), target.observed.dtype)
+    bundle = Bundle.starting_at(x, states.values.T.copy(), [], [], np.random.default_rng(0))
+    return new_state(target, bundle, Stretch(1, np.ones(1), np.ones((2, len(states.values.T)))))
 
 
 @numba.njit(_nrt=False)
-def misfit_of_first(target, replicas):
-    return row_misfit(pointer_to(target), pointer_to(one_replica(pointer_to(replicas), 0)), 0)
+def gradient_of(target, state, gradient, of_parameters):
+    fill_gradient(pointer_to(target), pointer_to(state), gradient, of_parameters)
 
 
-def star(partners, sigma, tau_max, noise="lognormal"):
+@pytest.mark.parametrize("kind", KINDS[2:])
+@pytest.mark.parametrize(("n_dims", "weighted"), [(1, False), (2, False), (2, True), (3, False)])
+def test_the_gradient_matches_finite_differences(kind, n_dims, weighted):
+    model, (x, values, *_) = problem(kind, 8, n_dims, weighted)
+    target = layout.lay_out(model, np.float64)
+    state = state_of(target, harness.States(x, values))
+    gradient, of_parameters = np.empty_like(state.x), np.empty_like(state.parameters)
+    gradient_of(target, state, gradient, of_parameters)
+
+    def slope(along_x, along_logs, h=1e-5):
+        ends = (harness.States(x + t * along_x, values * np.exp(t * along_logs)) for t in (h, -h))
+        return np.subtract(*(energies(model, end) for end in ends)) / (2 * h)
+
+    for i in range(8):
+        for k in [*range(n_dims), x.shape[2] - 2]:
+            direction = np.zeros(x.shape[1:])
+            direction[i, k] = 1
+            assert_allclose(gradient[i, k], slope(direction, 0), 1e-5, 1e-5)
+    for p in range(1, model.n_noise_parameters):
+        assert_allclose(of_parameters[p], slope(0, np.eye(values.shape[1])[p]), 1e-5, 1e-5)
+
+
+@numba.njit(_nrt=False)
+def misfit_of_first(target, state):
+    put(state.misfit, 0, row_misfit(pointer_to(target), pointer_to(state), 0))
+
+
+def star(partners, sigma, noise="lognormal"):
     """One object observed against many: the longest row, without the rest of its matrix."""
     rng = np.random.default_rng(0)
     x = rng.normal(size=(partners + 1, 2)) / 2
     d, errors = np.linalg.norm(x[1:] - x[0], axis=1), sigma * rng.normal(size=partners)
-    values = d * np.exp(errors) if noise == "lognormal" else abs(d + errors)
+    values = abs(d + errors) if noise == "normal" else d * np.exp(errors)
     second = np.arange(1, partners + 1, dtype=np.int32)
-    labels = tuple(map(str, range(partners + 1)))
-    return x, Model(Observations(labels, 0 * second, second, values), 2, 1.0, tau_max, noise)
+    pairs = Observations(tuple(map(str, range(partners + 1))), 0 * second, second, values)
+    if noise == "student":
+        return x, flexible_model(pairs, 2)
+    return x, published_model(pairs, 2, 1.0, 1e12, noise)
 
 
-@pytest.mark.parametrize(
-    ("noise", "tau"),
-    [("lognormal", layout.SINGLE_MOST_TAU), ("lognormal", 10.0), ("normal", 4.0), ("normal", 1e4)],
-)
-def test_float32_decides_moves_within_a_hundredth_at_its_limits(noise, tau):
-    x, model = star(layout.SINGLE_LONGEST_ROW, tau**-0.5, tau, noise)
-    target, unit, rng = layout.lay_out(model), layout.unit_of(model), np.random.default_rng(1)
-    assert target.observed.dtype == np.float32
-    scaled_tau = tau * unit**2 if noise == "normal" else tau
-    chain = Chain.starting_at(x / unit, scaled_tau, target, rng)
-    replicas = working_copy(chain, target, 0)
-    errors = []
-    for _ in range(300):  # positions that a move could reach: out to several conditional SDs
-        spread = 4 / np.sqrt(tau * layout.SINGLE_LONGEST_ROW)
-        replicas.x[0, :, 0] = (x[0] + spread * rng.normal(size=2)) / unit
-        points = unit * replicas.x[0, :, : len(x)].T.astype(float)
-        d, delta = np.linalg.norm(points[1:] - points[0], axis=1), model.observations.values
-        if noise == "lognormal":
-            exact = -tau / 2 * np.sum(np.log(d / delta) ** 2)
-        else:
-            exact = -np.sum(tau / 2 * (d - delta) ** 2 + special.log_ndtr(d * tau**0.5))
-        errors.append(-scaled_tau / 2 * misfit_of_first(target, replicas) - exact)
+def largest_single_tau(model, x):
+    taus, reach = 2.0 ** np.arange(0, 40, 0.25), np.abs(x).max() / model.noise.unit
+    return max(tau for tau in taus if layout.float_type(model, tau, reach) is np.float32)
+
+
+@pytest.mark.parametrize("noise", KINDS[:3])
+@pytest.mark.parametrize("partners", [30, 3000])
+def test_float32_decides_moves_within_a_hundredth_at_its_limit(noise, partners):
+    x, model = star(partners, 0.3, noise)
+    tau, rng = largest_single_tau(model, x), np.random.default_rng(1)
+    x, model = star(partners, tau**-0.5, noise)
+    target, errors = layout.lay_out(model, np.float32), []
+    states = harness.states_near(model, x, rng, tau**-0.5, spread=0)
+    states.x[..., 2:] = [-30, 0][: len(model.prior.own_slots)]
+    for _ in range(20):  # positions that a move could reach: out to several conditional SDs
+        moved = states.x.copy()
+        moved[:, 0, :2] += 4 / np.sqrt(tau * partners) * rng.normal(size=(LANES, 2))
+        rounded = states._replace(x=moved.astype(np.float32).astype(float))
+        misfit_of_first(target, state := state_of(target, rounded))
+        errors += list(state.misfit - energies(model, rounded))
     assert np.ptp(errors) < 0.01  # a move is decided by a difference of two densities
 
 
-@pytest.mark.parametrize(
-    ("partners", "sigma", "tau_max"),
-    [
-        (layout.SINGLE_LONGEST_ROW + 1, 0.3, 10),
-        (100, 0.3, layout.SINGLE_MOST_TAU + 1),
-        (100, 5, 10),
-    ],
-    ids=["long rows", "high tau", "wide range"],
-)
-def test_float64_takes_over_beyond_them(partners, sigma, tau_max):
-    assert layout.lay_out(star(partners, sigma, tau_max)[1]).observed.dtype == np.float64
+@pytest.mark.parametrize(("sigma", "tau"), [(0.3, 1e9), (5, 10)], ids=["high tau", "wide range"])
+def test_float64_takes_over_beyond_it(sigma, tau):
+    assert layout.float_type(star(100, 0.3)[1], 10, 3) is np.float32
+    assert layout.float_type(star(100, sigma)[1], tau, 3) is np.float64
 
 
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="reads x86 assembly")
 def test_the_row_loop_is_vectorised():
-    x, model = star(100, 0.3, 10)
-    target = layout.lay_out(model)
-    chain = Chain.starting_at(x, 1.0, target, np.random.default_rng(0))
-    misfit_of_first(target, working_copy(chain, target, 0))
-    assembly = misfit_of_first.inspect_asm(misfit_of_first.signatures[0])
+    x, model = star(100, 0.3)
+    target = layout.lay_out(model, np.float32)
+    state = state_of(target, harness.states_near(model, x, np.random.default_rng(0)))
+    misfit_of_first(target, state)
+    assembly = misfit_of_first.inspect_asm((numba.typeof(target), numba.typeof(state)))
     assert re.search(r"cvtdq2ps\s.*[yz]mm", assembly)  # the logarithm's exponent, 8 or 16 at once
     assert re.search(r"vfmadd\d+ps\s.*[yz]mm", assembly)
     assert not re.search(r"\$_?log2?f?\b", assembly)
