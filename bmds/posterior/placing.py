@@ -3,7 +3,7 @@
 import sys
 import warnings
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,9 @@ from bmds.data.labels import Labels, are_positions, match, quoted, unmatched
 from bmds.data.matrix import as_cells, as_numeric_table, is_data_frame
 from bmds.data.memory import require_memory
 from bmds.data.observations import Observations
-from bmds.errors import InputError, Spelling, Term, spelled
+from bmds.errors import InputError, Spelling, Term
+from bmds.model.model import Model
+from bmds.notebook import page, text
 from bmds.posterior.alignment import canonical_turn
 from bmds.posterior.modes import has_two_positions
 from bmds.posterior.queries import position_table
@@ -22,7 +24,7 @@ from bmds.posterior.record import Posterior
 from bmds.posterior.verdict import ConvergenceWarning
 from bmds.posterior.widening import widen_newcomer
 from bmds.sampling.draws import Draws
-from bmds.sampling.newcomers import sample_newcomer
+from bmds.sampling.newcomers import FittedMap
 from bmds.sampling.runner import CarryOn, Runner
 from bmds.sampling.settings import Settings
 
@@ -64,13 +66,24 @@ class Placement:
         return position_table(self.draws, self.labels, level)
 
     def report(self, spell: Spelling = str) -> str:
-        n_samples, count, n_dims = self.draws.shape
-        verdict = "converged" if self.converged else f"NOT converged for {quoted(self.unsettled)}"
-        title = f"Placement of {quoted(self.labels)}: {n_samples:,} draws, {count:,} by {n_dims}"
-        return spelled((f"<{title}, {verdict}>",), spell)
+        """The printed report. It names no option, so `spell` changes nothing."""
+        return text(self._headline(), self.summary())
 
     def __repr__(self) -> str:
         return self.report()
+
+    def _repr_html_(self) -> str:
+        return page(self._headline(), self.summary())
+
+    def _headline(self) -> str:
+        n_samples, count, _ = self.draws.shape
+        sentences = [
+            f"Placement of {count:,} new object{'s' * (count != 1)}, with {n_samples:,} draws.",
+            "Converged." if self.converged else _describe_unsettled(self.unsettled),
+        ]
+        if self.two_positions:
+            sentences.append(f"These have two likely positions: {quoted(self.two_positions)}.")
+        return " ".join(sentences)
 
 
 def place(
@@ -98,63 +111,72 @@ def place(
         By default, all usable cores.
     """
     settings = Settings(seed=seed, threads=threads, progress=False)
-    model, old = fit.model, fit.model.observations
-    new_rows, sides = _as_rows(new_rows, "new_rows"), None
-    if model.noise.takes_bounds:
-        new_rows, sides = split_bounds(new_rows, "new_rows")
-    rows, labels = _match_columns(new_rows, old.labels, "new_rows")
-    censored = (
-        None if sides is None else np.nan_to_num(_match_columns(sides, old.labels, "new_rows")[0])
+    labels, rows, twins = _read_rows(fit.model, new_rows, weights)
+    require_memory(8 * len(rows) * fit.n_samples * fit.model.n_dims, "the draws of the new objects")
+    # The prior is centred on the map and follows its axes, unless pins fix the frame.
+    centre, turn = np.zeros(fit.model.n_dims), np.eye(fit.model.n_dims)
+    if not fit.model.constrained:
+        centre = fit.positions.mean(axis=0)
+        turn = canonical_turn(fit.positions - centre)
+    known = Draws(((fit.draws - centre) @ turn).swapaxes(1, 2), fit.parameters)
+    fitted = FittedMap(fit.model, known, np.unique(np.concatenate([row.first for row in rows])))
+
+    def sample(i: int, _: CarryOn) -> tuple[np.ndarray, bool]:
+        if i in twins:
+            return fit.draws[:, twins[i]], True
+        content = zlib.crc32(np.append(rows[i].first, rows[i].values).data)
+        rng = np.random.default_rng([settings.seed or 0, content])
+        new, converged = fitted.sample(rows[i], rng)
+        draws = new.x[:, :, 0] @ turn.T + centre
+        return widen_newcomer(fit, rows[i], draws, new.parameters, rng), converged
+
+    with Runner(settings) as runner:
+        results = runner.run("Placing", [partial(sample, i) for i in range(len(rows))])
+    draws, converged = zip(*results, strict=True)
+    unsettled = [label for label, settled in zip(labels, converged, strict=True) if not settled]
+    if unsettled:
+        warnings.warn(ConvergenceWarning(_describe_unsettled(unsettled)), stacklevel=3)
+    return Placement(list(labels), np.stack(draws, axis=1), unsettled)
+
+
+def _describe_unsettled(labels: list[str]) -> str:
+    return (
+        f"The draws of {quoted(labels)} have not converged: the shares of their likely sites may "
+        "be wrong."
     )
-    require_memory(8 * len(rows) * fit.n_samples * model.n_dims, "the draws of the new objects")
+
+
+def _read_rows(
+    model: Model, new_rows: object, weights: object
+) -> tuple[Labels, list[Observations], dict[int, int]]:
+    """The labels, each newcomer's pairs, in which it is object n, and `_find_twins`."""
+    old, table, sides = model.observations, _as_rows(new_rows, "new_rows"), None
+    if model.noise.takes_bounds:
+        table, sides = split_bounds(table, "new_rows")
+    values, labels = _match_columns(table, old.labels, "new_rows")
+    if not labels:
+        raise InputError(Term("new_rows"), " has no rows.")
+    if sides is not None:
+        sides = _match_columns(sides, old.labels, "new_rows")[0]
     rounding = ROUNDING * model.noise.unit
-    rows[np.abs(rows) <= rounding] = 0.0
-    usable = np.isfinite(rows) & ((rows >= 0) if model.noise.takes_zeros else (rows > 0))
+    values[np.abs(values) <= rounding] = 0.0
+    usable = np.isfinite(values) & ((values >= 0) if model.noise.takes_zeros else (values > 0))
     precisions = None
     if weights is not None:
-        precisions = _read_weights(weights, new_rows, old.labels, labels, usable)
+        precisions = _read_weights(weights, table, old.labels, labels, usable)
         usable &= precisions > 0
-    if hopeless := [labels[i] for i in np.flatnonzero(~(usable & (rows > 0)).any(axis=1))]:
+    if hopeless := [labels[i] for i in np.flatnonzero(~(usable & (values > 0)).any(axis=1))]:
         raise InputError(
             Term("new_rows"),
             f" has no usable dissimilarity above zero for {quoted(hopeless)}, and an object "
             "without one cannot be placed.",
         )
-    twins = _find_twins(rows, old, rounding)
-    # The prior is centred on the map and follows its axes, unless pins fix the frame.
-    centre, turn = np.zeros(model.n_dims), np.eye(model.n_dims)
-    if not model.constrained:
-        centre = fit.positions.mean(axis=0)
-        turn = canonical_turn(fit.positions - centre)
-    known = Draws(((fit.draws - centre) @ turn).swapaxes(1, 2), fit.parameters)
-
-    def sample(i: int, _: CarryOn) -> tuple[np.ndarray, bool]:
-        if i in twins:
-            return fit.draws[:, twins[i]], True
-        partners = np.flatnonzero(usable[i])
-        row = Observations(
-            old.labels, partners, np.full(len(partners), old.n_objects), rows[i, partners]
-        )
-        if precisions is not None:
-            row = replace(row, weights=precisions[i, partners])
-        if censored is not None:
-            row = replace(row, censored=censored[i, partners])
-        rng = np.random.default_rng(
-            [settings.seed or 0, zlib.crc32(np.append(partners, row.values).data)]
-        )
-        new, converged = sample_newcomer(model, known, row, rng)
-        draws = new.x[:, :, 0] @ turn.T + centre
-        return widen_newcomer(fit, row, draws, new.parameters, rng), converged
-
-    with Runner(settings) as runner:
-        results = runner.run("Placing", [partial(sample, i) for i in range(len(rows))])
-    unsettled = [
-        label for label, (_, converged) in zip(labels, results, strict=True) if not converged
-    ]
-    if unsettled:
-        text = f"The draws of {quoted(unsettled)} have not converged: they may miss a likely site."
-        warnings.warn(ConvergenceWarning(text), stacklevel=3)
-    return Placement(list(labels), np.stack([draws for draws, _ in results], axis=1), unsettled)
+    rows = []
+    for i, partners in enumerate(map(np.flatnonzero, usable)):
+        own, censored = (None if t is None else t[i, partners] for t in (precisions, sides))
+        ends = partners, np.full(len(partners), old.n_objects)
+        rows.append(Observations(old.labels, *ends, values[i, partners], own, censored=censored))
+    return labels, rows, _find_twins(values, old, rounding)
 
 
 def _as_rows(table: object, name: str) -> Any:

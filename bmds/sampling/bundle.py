@@ -1,6 +1,6 @@
 """A bundle of 16 replicas, and how it is run for a stretch of sweeps."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar, cast
 
@@ -97,28 +97,6 @@ def run_stretch(
             break
     round_trips = int(np.sum(np.maximum(ladders.journeys, 0) // 2))
     return Outcome(bundle, trace, round_trips, ladders.energies[1] / max(stretch.sweeps, 1))
-
-
-def run_each_map(
-    target: Target,
-    bundle: Bundle,
-    stretch: Stretch,
-    starts: Iterable[tuple[np.ndarray, np.ndarray]],
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Run the bundle itself from each x and parameters in turn, yielding its x and misfit."""
-    bundle = replace(
-        bundle, x=aligned(bundle.x.shape, bundle.x.dtype), parameters=bundle.parameters.copy("C")
-    )
-    state, ladders = new_state(target, bundle, stretch), _new_ladders(bundle, stretch)
-    trace, moves = (
-        _new_trace(bundle, stretch, ladders),
-        (bundle.object_moves, bundle.parameter_moves),
-    )
-    beta, cooling = state.beta.copy(), _cooling(bundle, stretch)
-    for x, parameters in starts:
-        state.x[:], state.saved[:], state.parameters[:], state.beta[:] = x, x, parameters, beta
-        advance(target, *moves, state, ladders, trace, (0, stretch.sweeps), cooling)
-        yield state.x, state.misfit
 
 
 def _new_ladders(bundle: Bundle, stretch: Stretch) -> Ladders:

@@ -1,8 +1,8 @@
 """Sample a new object against a fitted map, which stays as it is.
 
-Each posterior draw of the map becomes a replica, with its own parameters, in which only the
-newcomer moves. Pilots find its likely sites and mark them with *beacons*: fixed points with no
-data. Relocating between the beacons then gives each site its right share.
+Each posterior draw of the map gets a short chain in which only the newcomer moves. Pilots first
+find its likely sites and mark them with *beacons*. Leaps between the beacons then give each site
+its right share. The chains lengthen until the pilots forget where they began.
 """
 
 from dataclasses import replace
@@ -11,162 +11,146 @@ import numpy as np
 
 from bmds.data.labels import default_labels
 from bmds.data.observations import Observations
-from bmds.kernels.arrays import padded
+from bmds.kernels.arrays import aligned, padded
 from bmds.kernels.lanes import LANES
+from bmds.kernels.state import TAU
+from bmds.kernels.stream import new_lane_streams
 from bmds.model.model import Model
-from bmds.moves.jump import new_rota
-from bmds.moves.move import indices
-from bmds.moves.relocate import Relocate
-from bmds.moves.walk import walks
-from bmds.sampling.bundle import Bundle, Stretch, run_each_map
 from bmds.sampling.draws import Draws, kernel_parameters, units_of
 from bmds.sampling.layout import float_type, lay_out
+from bmds.sampling.newcomer_kernel import Maps, Proposals, Scratch, move_newcomer
 
-N_PILOTS, N_BEACONS = 128, 24
+N_PILOTS, N_BEACONS = 256, 24
 N_NEAREST = 5  # partners, round which the pilots start
-SWEEPS = (12, 48, 192, 768)  # each is tried in turn, until the pilots forget their starts
-FORGOTTEN = 0.75  # how far a pilot moves, over how far it ends from an independent one
-MELTED = 1 / 16  # the beta at which annealing begins
+SWEEPS = (24, 96, 384, 1536)  # each is tried in turn
+FORGOTTEN = 0.8  # how far a pilot moves, over how far it ends from an independent one
+DISTINCT = 4.0  # spreads between two sites that each deserve a beacon
 
 
-def sample_newcomer(
-    model: Model, draws: Draws, row: Observations, rng: np.random.Generator
-) -> tuple[Draws, bool]:
-    """One state of the newcomer for each of the map's `draws`, and whether they have converged.
+class FittedMap:
+    """What all newcomers share. The draws are in the prior's frame."""
 
-    `row` holds its pairs, whose `first` are objects of the map. The maps are in the prior's frame.
+    def __init__(self, model: Model, draws: Draws, objects: np.ndarray) -> None:
+        """Newcomers may have pairs with the `objects`, which are sorted."""
+        (count, n_dims, n), axes = draws.x.shape, max(model.n_dims, 2)
+        self.model, self.draws, self.objects = model, draws, objects
+        self.units = units = units_of(model, draws.parameters, count)
+        own = model.prior.to_slots(draws.parameters, objects, units)
+        x = np.zeros((count, len(objects), axes + own.shape[1]))
+        x[:, :, :n_dims] = (draws.x[:, :, objects] / units[:, None]).swapaxes(1, 2)
+        x[:, :, axes:] = own.swapaxes(1, 2)
+        parameters = model.noise.parameters(1.0) + model.prior.parameters(draws.x[0].T)
+        table = kernel_parameters(parameters, draws.parameters, units).T.copy()
+        self.maps = Maps(x, table, np.array([*range(n_dims), *[axes] * bool(own.size)]), n)
+
+    def sample(self, row: Observations, rng: np.random.Generator) -> tuple[Draws, bool]:
+        """A state of the newcomer for each draw, and whether they have converged.
+
+        `row` holds its pairs, whose `first` are objects of the map.
+        """
+        newcomer, count, n_dims = _Newcomer(self, row, rng), len(self.units), self.model.n_dims
+        pilots = np.linspace(0, count - 1, N_PILOTS // 2).round().astype(int).repeat(2)
+        for sweeps in SWEEPS:
+            sites = newcomer.survey(pilots, sweeps)
+            starts = newcomer.move(pilots, rng.permutation(sites), sweeps)[0]
+            ends = newcomer.move(pilots, starts, sweeps)[0]
+            if converged := have_forgotten(starts[:, :n_dims], ends[:, :n_dims]):
+                break
+        places = newcomer.move(np.arange(count), rng.choice(ends, count), 2 * sweeps)[0]
+        slots = (places + newcomer.proposals.origins)[:, :, None]
+        own = self.model.prior.from_slots(self.draws.parameters, slots[:, n_dims:], self.units)
+        return Draws(slots[:, :n_dims] * self.units[:, None], own), converged
+
+
+def have_forgotten(starts: np.ndarray, ends: np.ndarray) -> bool:
+    """Whether pilots end about as far from their own starts as from their twins', within chance.
+
+    Rows 2k and 2k + 1 are twins: independent chains on one map.
     """
-    newcomer, count = _Newcomer(model, draws, row, rng), len(draws.x)
-    pilots = np.linspace(0, count - 1, N_PILOTS // 2).round().astype(int).repeat(2)
-    for sweeps in SWEEPS:
-        annealed = newcomer.move(pilots, newcomer.scatter(pilots), sweeps, MELTED)[0]
-        sites, misfits = newcomer.move(pilots, annealed, sweeps)
-        # Half of the beacons go to the best sites, however few pilots found them.
-        best = np.argsort(misfits)[: N_BEACONS // 2]
-        marked = np.append(best, rng.choice(N_PILOTS, N_BEACONS - len(best), replace=False))
-        newcomer.beacons = sites[marked, : model.n_dims]
-        reach = 2 * float(np.median(np.abs(sites - annealed)[:, : model.n_dims]))
-        ends = newcomer.move(pilots, sites, sweeps, reach=reach)[0]
-        moved, apart = (
-            np.linalg.norm(gaps[:, : model.n_dims], axis=1)
-            for gaps in (ends - sites, ends[::2] - ends[1::2])
-        )
-        if converged := bool(moved.mean() >= FORGOTTEN * apart.mean()):
-            break
-    # Annealing again, with long relocations, lets it follow a map unlike those of the pilots.
-    every, starts = np.arange(count), ends[rng.integers(N_PILOTS, size=count)]
-    starts = newcomer.move(every, starts, sweeps, MELTED, newcomer.neighbourhood)[0]
-    return newcomer.to_draws(newcomer.move(every, starts, sweeps, reach=reach)[0]), converged
+    starts, ends = (places.reshape(-1, 2, places.shape[1]) for places in (starts, ends))
+    own, twin = (np.linalg.norm(ends - s, axis=2).sum(axis=1) for s in (starts, starts[:, ::-1]))
+    memory = FORGOTTEN * twin - own
+    return bool(memory.mean() <= memory.std() / np.sqrt(len(memory)))
+
+
+def _distinct(sites: np.ndarray, gaps: np.ndarray, most: int) -> np.ndarray:
+    """The first few sites that are not within `gaps` of an earlier choice."""
+    chosen: list[np.ndarray] = []
+    while len(sites) and len(chosen) < most:
+        chosen.append(sites[0])
+        sites = sites[np.any(np.abs(sites - sites[0]) > gaps, axis=1)]
+    return np.array(chosen)
 
 
 class _Newcomer:
-    """A small map of the partners, then the beacons, then the newcomer, in the kernels' unit.
+    """Its places are offsets from the centre of its nearest partners, in the kernels' unit."""
 
-    Its methods give the newcomer's slots, with coordinates as offsets from `origins`, the centre
-    of the nearest partners in each draw, so that a site found in one draw carries over to others.
-    """
+    def __init__(self, fitted: FittedMap, row: Observations, rng: np.random.Generator) -> None:
+        model, maps, m = fitted.model, fitted.maps, row.n_pairs
+        self._maps, self._rng, self._n_dims = maps, rng, model.n_dims
+        self._partners = np.searchsorted(fitted.objects, row.first)
+        lengths = np.maximum(row.values, row.values[row.values > 0].min()) / model.noise.unit
+        nearest = np.argsort(lengths)[:N_NEAREST]
+        self._near = maps.x[:, self._partners[nearest]][..., maps.slots]
+        self._radii = lengths[nearest]
+        origins = np.ascontiguousarray(self._near.mean(axis=1))
 
-    def __init__(
-        self, model: Model, draws: Draws, row: Observations, rng: np.random.Generator
-    ) -> None:
-        self._model, self._draws, self._rng = model, draws, rng
-        (count, n_dims, _), partners = draws.x.shape, row.first
-        self._units = units = units_of(model, draws.parameters, count)
-        own = model.prior.to_slots(draws.parameters, partners, units)
-        flat = np.zeros((count, max(2 - n_dims, 0), len(partners)))
-        self._old = np.hstack([draws.x[:, :, partners] / units[:, None], flat, own])
-        parameters = model.noise.parameters(1.0) + model.prior.parameters(draws.x[0].T)
-        self._parameters = kernel_parameters(parameters, draws.parameters, units)
+        pairs = replace(row, labels=default_labels(m + 1), first=np.arange(m), second=np.full(m, m))
+        small = replace(model, observations=pairs, lower=None, upper=None)
+        tau, farthest = np.median(maps.parameters[:, TAU]), lengths.max()
+        dtype = float_type(small, float(tau), np.abs(origins[:, : model.n_dims]).max() + farthest)
+        self._target, shape = lay_out(small, dtype), (m + 1, maps.x.shape[2], LANES)
+        self._scratch = Scratch(
+            aligned(shape, dtype),
+            aligned(shape, dtype),
+            aligned((maps.parameters.shape[1], LANES), np.float64),
+            new_lane_streams(rng),
+            aligned((len(maps.slots), LANES), dtype),
+        )
 
-        self._lengths = (
-            np.where(row.values > 0, row.values, model.noise.unit / 100) / model.noise.unit
-        )
-        self._nearest = np.argsort(self._lengths)[:N_NEAREST]
-        self._origins = self._old[:, :, self._nearest].mean(axis=2) * (
-            np.arange(self._old.shape[1]) < n_dims
-        )
-        self.neighbourhood = float(self._lengths[self._nearest].mean())  # its radius
-        self.beacons = np.zeros((N_BEACONS, n_dims))
+        # One walk explores a site, one has steps of every length, and one is for its own slot.
+        typical = {name: values[:1] for name, values in fitted.draws.parameters.items()}
+        stiffness = model.noise.stiffness(row, lengths[None] * fitted.units[0], typical).sum()
+        fine = (stiffness * fitted.units[0, 0] ** 2 + farthest**-2) ** -0.5
+        is_axis, n_walks = maps.slots < model.n_dims, 2 + len(maps.slots) - model.n_dims
+        steps = np.array([fine * is_axis, fine * is_axis, ~is_axis / 16])[:n_walks]
+        doublings = np.array([3.5, 2 + np.log2(farthest / fine), 7])[:n_walks]
+        self._walking = Proposals(origins, steps, doublings, origins[:0], np.ones(len(is_axis)))
+        self.proposals = self._walking
 
-        last = len(partners) + N_BEACONS
-        first, second = (
-            np.arange(len(partners), dtype=np.int32),
-            np.full(len(partners), last, np.int32),
-        )
-        small = replace(
-            model,
-            observations=replace(row, labels=default_labels(last + 1), first=first, second=second),
-            lower=None,
-            upper=None,
-        )
-        self._dtype = float_type(
-            small, float(np.median(self._parameters[0])), np.abs(self._old[:, :n_dims]).max()
-        )
-        self._target = lay_out(small, self._dtype)
-        free = np.zeros((last + 1, n_dims), bool)
-        free[last] = True
-        stiffness = np.full(last + 1, np.sum(np.maximum(self._lengths, self.neighbourhood) ** -2.0))
-        self._walks = tuple(walks(free, stiffness, own.size > 0))
+    def survey(self, pilots: np.ndarray, sweeps: int) -> np.ndarray:
+        """Send out pilots afresh, put beacons at their sites, and return those."""
+        self.proposals = self._walking
+        arrived = self.move(pilots, self._scatter(pilots), sweeps)[0]
+        sites, energies = self.move(pilots, arrived, sweeps // 2)
+        spreads = np.maximum(np.median(np.abs(sites - arrived), axis=0), self._walking.steps.max(0))
+        best = _distinct(sites[np.argsort(energies)], DISTINCT * spreads, N_BEACONS // 2)
+        self._mark(best, sites, spreads)
+        sites = self.move(pilots, sites, sweeps // 2)[0]
+        self._mark(best, sites, spreads)  # the pilots now follow the probability
+        return sites
 
-    def scatter(self, which: np.ndarray) -> np.ndarray:
+    def _mark(self, best: np.ndarray, sites: np.ndarray, spreads: np.ndarray) -> None:
+        """The best sites get a beacon however few pilots found them."""
+        beacons = np.vstack([best, self._rng.choice(sites, N_BEACONS - len(best), replace=False)])
+        self.proposals = self._walking._replace(beacons=beacons, spreads=spreads / 2)
+
+    def _scatter(self, draws: np.ndarray) -> np.ndarray:
         """Points at the observed distance from a near partner. Every site lies near such a ring."""
-        near, n_dims = self._rng.choice(self._nearest, len(which)), self._model.n_dims
-        directions = self._rng.normal(size=(len(which), n_dims))
-        starts = self._old[which, :, near] - self._origins[which]
-        starts[:, :n_dims] += (
-            directions * (self._lengths[near] / np.linalg.norm(directions, axis=1))[:, None]
-        )
-        return starts
+        near = self._rng.integers(len(self._radii), size=len(draws))
+        directions = self._rng.normal(size=(len(draws), self._n_dims))
+        directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+        places = self._near[draws, near] - self.proposals.origins[draws]
+        places[:, : self._n_dims] += directions * self._radii[near, None]
+        return places
 
     def move(
-        self,
-        which: np.ndarray,
-        starts: np.ndarray,
-        sweeps: int,
-        melt: float = 1.0,
-        reach: float = 0.0,
+        self, draws: np.ndarray, starts: np.ndarray, sweeps: int
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Run on some of the draws, and return slots and misfits. Only pilots tune the steps."""
-        count, last, n_dims = len(which), len(self._target.parts) - 1, self._model.n_dims
-        which, starts = (
-            np.resize(which, padded(count)),
-            np.resize(starts, (padded(count), starts.shape[1])),
-        )
-        rota = new_rota(np.ones(1), 1.0)._replace(rates=np.array([float(reach > 0)]))
-        relocate = Relocate(
-            rota,
-            indices([[last, 0, N_BEACONS]]),
-            indices(range(last - N_BEACONS, last)),
-            np.array([reach]),
-        )
-        beacons = np.zeros((starts.shape[1], N_BEACONS))
-        beacons[:n_dims] = self.beacons.T
-
-        def state_of(lanes: slice) -> tuple[np.ndarray, np.ndarray]:
-            origins = self._origins[which[lanes], :, None]
-            x = np.dstack(
-                [self._old[which[lanes]], origins + beacons, origins + starts[lanes, :, None]]
-            )
-            return x.T, self._parameters[:, which[lanes]]
-
-        x, parameters = state_of(slice(LANES))
-        bundle = Bundle.starting_at(
-            x.astype(self._dtype), parameters, [*self._walks, relocate], [], self._rng
-        )
-        stretch = Stretch(
-            sweeps, np.ones(1), np.ones((2, len(parameters))), adapting=not reach, melt=melt
-        )
-        states = (state_of(slice(at, at + LANES)) for at in range(0, count, LANES))
-        ends = [
-            (x[last].T.copy(), misfit.copy())
-            for x, misfit in run_each_map(self._target, bundle, stretch, states)
-        ]
-        slots, misfits = (np.concatenate(part)[:count] for part in zip(*ends, strict=True))
-        return slots - self._origins[which[:count]], misfits
-
-    def to_draws(self, slots: np.ndarray) -> Draws:
-        slots, n_dims = (slots + self._origins)[:, :, None], self._model.n_dims
-        own = self._model.prior.from_slots(
-            self._draws.parameters, slots[:, max(n_dims, 2) :], self._units
-        )
-        return Draws(slots[:, :n_dims] * self._units[:, None], own)
+        """The places and energies at which chains on some of the draws end."""
+        count = len(draws)
+        filled = np.arange(padded(count)) % count
+        places, energies = np.ascontiguousarray(starts[filled]), np.empty(len(filled))
+        given = self._target, self._scratch, self._maps, self.proposals, self._partners
+        move_newcomer(*given, draws[filled], places, energies, sweeps)
+        return places[:count], energies[:count]
