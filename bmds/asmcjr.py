@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +18,7 @@ from bmds.data.pins import free_motions, read_bounds, read_coordinates
 from bmds.data.prepare import observe
 from bmds.data.similarities import from_similarities
 from bmds.data.symmetry import SYMMETRIZE_CHOICES
+from bmds.errors import InputError, InputTypeError, InputWarning, Spelling, Term, Text, spelled
 from bmds.fitting import fit_model, warn_about
 from bmds.model.fixed_prior import FixedPrior
 from bmds.model.model import Model, root_mean_square
@@ -74,24 +74,28 @@ class PinnedFit(Fields):
     def converged(self) -> bool:
         return self.fit.converged
 
-    def __repr__(self) -> str:
+    def report(self, spell: Spelling = str) -> str:
+        """The printed report. `spell` writes the name of an option."""
         chains, draws, _ = self.zhat.shape
         verdict = "converged" if self.converged else "NOT converged"
         lines = [f"BMDS: {chains} x {draws} draws, tau {self.tau:.3g}, {verdict}."]
-        lines += [_describe_freedom(self.free_motions)] if self.free_motions else []
+        lines += [spelled(_describe_freedom(self.free_motions), spell)] if self.free_motions else []
         return "\n".join([*lines, repr(self.zhat_ci)])
+
+    def __repr__(self) -> str:
+        return self.report()
 
 
 def BMDS(
-    data: Any,
-    posStims: Any,
-    negStims: Any,
-    z: Any,
+    data: object,
+    posStims: object,
+    negStims: object,
+    z: object,
     fname: str | os.PathLike[str] | None = None,
     n_sample: int = 2500,
     n_chains: int = 2,
     n_adapt: int = 10000,
-    inits: Any = None,
+    inits: object = None,
     seed: int | None = 42,
     *,
     prior_sd: float | str = "auto",
@@ -164,22 +168,24 @@ def BMDS(
         from bmds.jags import model_text
 
         if not isinstance(fname, str | os.PathLike):
-            raise TypeError(f"fname must be a path for the JAGS model, not {fname!r}.")
+            raise InputTypeError(
+                Term("fname"), f" must be a path for the JAGS model, not {fname!r}."
+            )
         Path(fname).expanduser().write_text(model_text(model), encoding="utf-8")
 
     fit = fit_model(model, settings)
     result = PinnedFit(fit, free_motions(fit.draws[fit.sse_draws.argmin()], *model.bounds))
     if result.free_motions:
-        warnings.warn(_describe_freedom(result.free_motions), stacklevel=2)
+        warnings.warn(InputWarning(*_describe_freedom(result.free_motions)), stacklevel=2)
     warn_about(fit)
     return result
 
 
 def pinned_model(
-    data: Any,
-    posStims: Any,
-    negStims: Any,
-    z: Any,
+    data: object,
+    posStims: object,
+    negStims: object,
+    z: object,
     prior_sd: float | str = "auto",
     tau_max: float = 10.0,
     symmetrize: str | None = None,
@@ -192,39 +198,43 @@ def pinned_model(
     if prior_sd == "auto":
         return _reach_the_pins(model)
     if np.abs(_centre_of_pins(model)).max() > 3 * model.prior.sd:
-        warnings.warn(
+        warning = InputWarning(
             f"The pins lie far outside the prior (mean 0, SD {model.prior.sd:g}), which will drag "
-            'the other objects away from them. Centre the pins, or use prior_sd="auto".',
-            stacklevel=3,
+            "the other objects away from them. Centre the pins, or use ",
+            *(Term("prior_sd", "auto"), "."),
         )
+        warnings.warn(warning, stacklevel=3)
     return model
 
 
-def _observe_similarities(data: Any, symmetrize: str | None) -> Observations:
+def _observe_similarities(data: object, symmetrize: str | None) -> Observations:
     one_of("symmetrize", symmetrize, SYMMETRIZE_CHOICES)
     matrix, labels = as_labelled_matrix(data, "data")
     similar = np.where(np.isfinite(matrix), matrix, np.nan)
     diagonal = similar.diagonal()
     known = ~np.isnan(diagonal)
     if not known.any():
-        raise ValueError(
-            "The diagonal of data is blank, so max(data) - data has no true zero. If data holds "
-            "similarities, fill the diagonal with the top of their scale."
+        raise InputError(
+            *("The diagonal of ", Term("data")),
+            " is blank, so max(data) - data has no true zero. If it holds "
+            "similarities, fill the diagonal with the top of their scale.",
         )
     others = np.where(np.eye(len(labels), dtype=bool), np.nan, similar)
     if np.isnan(others).all():
-        raise ValueError("data has no similarities off its diagonal.")
+        raise InputError(Term("data"), " has no similarities off its diagonal.")
     if np.median(diagonal[known]) < np.nanmean(others):
-        raise ValueError(
-            "data looks like dissimilarities: its diagonal holds small values, where similarities "
-            "have their largest. Pass max(data) - data, or fit them with bayesian_mds."
+        raise InputError(
+            Term("data"),
+            " looks like dissimilarities: its diagonal holds small values, where similarities "
+            "have their largest. Pass max(data) - data, or fit them with ",
+            *(Term("bayesian_mds"), "."),
         )
     frame = as_frame(similar, labels)
     try:
         distant = from_similarities(frame, maximum=np.nanmax(similar))
         return observe(distant, symmetrize=symmetrize, dissimilarities=True)
-    except ValueError as error:
-        raise ValueError(f"With D = max(data) - data: {error}") from None
+    except InputError as error:
+        raise InputError("With D = max(data) - data: ", *error.args) from None
 
 
 def _centre_of_pins(model: Model) -> np.ndarray:
@@ -244,58 +254,69 @@ def _reach_the_pins(model: Model) -> Model:
     size = root_mean_square(observations) / math.sqrt(2 * model.n_dims)
     pairs_per_coordinate = observations.n_pairs / ((observations.n_objects - 1) * model.n_dims)
     if math.log(reach / size) > 2.2 * pairs_per_coordinate - 1:
-        raise ValueError(
+        raise InputError(
             f"The pins lie around {centre[axis]:g} in dimension {axis + 1}, too far from the "
             f"origin, where the prior is centred, for a map of size {size:.2g}. Subtract "
-            f"{centre[axis]:g} from that column of z."
+            f"{centre[axis]:g} from that column of ",
+            *(Term("z"), "."),
         )
     return replace(model, prior=FixedPrior(reach))
 
 
-def _with_inits(settings: Settings, inits: Any, model: Model) -> Settings:
+def _with_inits(settings: Settings, inits: object, model: Model) -> Settings:
     """Take the starting maps, tau and seed from initial values in the form that JAGS takes."""
     labels, (lower, upper) = model.observations.labels, model.bounds
-    listed = isinstance(inits, list | tuple) and len(inits) > 0
-    per_chain = (listed and isinstance(inits[0], Mapping)) or np.ndim(inits) == 3
-    inits = list(inits) if per_chain else [inits] * settings.chains
-    if len(inits) != settings.chains:
-        raise ValueError(f"inits has values for {len(inits)} chains, not {settings.chains}.")
-    inits = [init if isinstance(init, Mapping) else {"z": init} for init in inits]
-    for name in set().union(*inits) - {"z", "tau", ".RNG.name", ".RNG.seed"}:
-        raise ValueError(f"inits may give 'z' and 'tau', but not {name!r}.")
+    chains = _one_for_each_chain(inits, settings.chains)
+    for name in set().union(*chains) - {"z", "tau", ".RNG.name", ".RNG.seed"}:
+        raise InputError(Term("inits"), f" may give 'z' and 'tau', but not {name!r}.")
 
     starts = np.full((settings.chains, *lower.shape), np.nan)
-    for start, init in zip(starts, inits, strict=True):
+    for start, init in zip(starts, chains, strict=True):
         if "z" in init:
             given = read_coordinates(init["z"], "z in inits", labels)
             if given.shape != lower.shape:
-                raise ValueError(f"z in inits has shape {given.shape}, but z has {lower.shape}.")
+                raise InputError(
+                    *("z in ", Term("inits"), f" has shape {given.shape}, but "),
+                    *(Term("z"), f" has {lower.shape}."),
+                )
             start[:] = given
     for _, index, axis in np.argwhere((lower < upper) & ((starts < lower) | (starts > upper))):
-        raise ValueError(
-            f"inits starts {labels[index]!r} on the side of dimension {axis + 1} that posStims "
-            "or negStims forbids."
+        raise InputError(
+            *(Term("inits"), f" starts {labels[index]!r} on the side of dimension {axis + 1} "),
+            *("that ", Term("posStims"), " or ", Term("negStims"), " forbids."),
         )
     settings = replace(settings, starts=starts)
-    if taus := [positive_number("tau in inits", init["tau"]) for init in inits if "tau" in init]:
+    if taus := [positive_number("tau in inits", init["tau"]) for init in chains if "tau" in init]:
         settings = replace(settings, sigma_init=float(np.mean(taus)) ** -0.5)
-    if seeds := [whole_number(".RNG.seed", i[".RNG.seed"], 0) for i in inits if ".RNG.seed" in i]:
+    if seeds := [whole_number(".RNG.seed", i[".RNG.seed"], 0) for i in chains if ".RNG.seed" in i]:
         settings = replace(settings, seed=int(np.random.default_rng(seeds).integers(2**31)))
     return settings
 
 
-def _describe_freedom(motions: list[str]) -> str:
+def _one_for_each_chain(inits: object, chains: int) -> list[Mapping[str, object]]:
+    each: list[object] = [inits] * chains
+    if isinstance(inits, np.ndarray) and inits.ndim == 3:
+        inits = list(inits)
+    if isinstance(inits, list | tuple) and any(
+        isinstance(init, Mapping) or np.ndim(init) == 2 for init in inits
+    ):
+        each = list(inits)
+    if len(each) != chains:
+        raise InputError(Term("inits"), f" has values for {len(each)} chains, not {chains}.")
+    return [init if isinstance(init, Mapping) else {"z": init} for init in each]
+
+
+def _describe_freedom(motions: list[str]) -> Text:
+    problem = (
+        f"The pins and signs leave the map free to {' and '.join(motions)}, so the data do not "
+        "determine its coordinates, only its distances. "
+    )
     if motions == ["flip"]:
-        remedy = (
-            "Give each dimension, in posStims or negStims, an unpinned object that lies well to "
-            "one side, or pin another object."
-        )
-    else:
-        remedy = (
-            "Pin every coordinate of one object, all but one of a second, and so on, or use "
-            "bayesian_mds, which needs no pins."
+        return (
+            *(problem, "Give each dimension, in ", Term("posStims"), " or ", Term("negStims")),
+            ", an unpinned object that lies well to one side, or pin another object.",
         )
     return (
-        f"The pins and signs leave the map free to {' and '.join(motions)}, so the data do not "
-        f"determine its coordinates, only its distances. {remedy}"
+        *(problem, "Pin every coordinate of one object, all but one of a second, and so on, or "),
+        *("use ", Term("bayesian_mds"), ", which needs no pins."),
     )

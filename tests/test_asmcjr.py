@@ -139,7 +139,7 @@ def test_the_prior_is_asmcjrs_unless_the_pins_are_out_of_its_reach():
     with pytest.raises(ValueError, match=r"Subtract 1e\+06 from that column"):
         fit(S, None, None, z + 1e6)
     with pytest.warns(UserWarning, match="far outside the prior"):
-        assert pinned_model(S, None, None, z + 100, prior_sd=10).prior_sd == 10
+        assert pinned_model(S, None, None, z + 100, prior_sd=10).prior.sd == 10
 
 
 @pytest.mark.parametrize(
@@ -173,10 +173,10 @@ def test_chains_started_in_the_mirror_image_leave_it():
     assert covers(fit(inits=np.zeros((8, 2))), POINTS)
 
 
-@pytest.mark.filterwarnings("ignore::bmds.posterior.verdict.ConvergenceWarning")
-@pytest.mark.parametrize("n_adapt", [0, 1, 10, 100, 1500])
-def test_n_adapt_is_the_most_warm_up(n_adapt):
-    assert fit(n_adapt=n_adapt).fit.run.warm_up_sweeps <= n_adapt
+@pytest.mark.parametrize("n_adapt", [0, 1, 10**9])
+def test_the_warm_up_is_what_the_data_need_whatever_n_adapt_is(n_adapt):
+    result = fit(n_adapt=n_adapt)
+    assert result.converged and covers(result, POINTS)
 
 
 @pytest.mark.filterwarnings("ignore::bmds.posterior.verdict.ConvergenceWarning")

@@ -40,7 +40,7 @@ def read_bounds(
     _require_apart(pins, observations)
     if not np.isnan(pins).any():
         raise InputError(
-            Term("z"), " pins every coordinate, so there is no map to estimate. {LEAVE_BLANK}"
+            Term("z"), f" pins every coordinate, so there is no map to estimate. {LEAVE_BLANK}"
         )
     lower, upper = np.where(np.isnan(pins), -np.inf, pins), np.where(np.isnan(pins), np.inf, pins)
 
