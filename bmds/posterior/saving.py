@@ -53,7 +53,7 @@ def save(fit: Posterior, path: FilePath) -> None:
     with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
         with archive.open(HEADER, "w") as member:
             member.write(json.dumps(_header(fit), indent=1, default=np.generic.item).encode())
-        for name, array in _arrays(fit).items():
+        for name, array in _arrays_of(fit).items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
@@ -94,6 +94,9 @@ def _header(fit: Posterior) -> Header:
         "limits": [None if limit == np.inf else limit for limit in diagnostics.limits],
         "stuck": diagnostics.stuck,
         "monitored_parameters": diagnostics.parameters,
+        "weighted": observations.weights is not None,
+        "censored": observations.censored is not None,
+        "constrained": model.constrained,
         "dropped": list(fit.dropped),
         "notes": observations.notes,
         "raters": observations.raters,
@@ -102,7 +105,7 @@ def _header(fit: Posterior) -> Header:
     }
 
 
-def _arrays(fit: Posterior) -> dict[str, np.ndarray]:
+def _arrays_of(fit: Posterior) -> dict[str, np.ndarray]:
     observations, monitor = fit.model.observations, fit.diagnostics.monitor
     of_pairs = "first", "second", "values", "weights", "censored", "ratings"
     arrays = {
@@ -119,76 +122,107 @@ def _arrays(fit: Posterior) -> dict[str, np.ndarray]:
     return {name: array for name, array in arrays.items() if array is not None}
 
 
-def _read(header: Header, archive: zipfile.ZipFile) -> Posterior:
-    n, n_dims = len(header["labels"]), header["n_dims"]
+class _Arrays:
+    """Compiled code trusts shapes and indices, so each array is checked as it is read."""
 
-    def read(name: str, *shape: int | None, dtype: type = np.float64) -> np.ndarray:
-        """None in `shape` is any length. Compiled code trusts shapes and indices, so check them."""
-        with archive.open(f"{name}.npy") as member:
+    def __init__(self, archive: zipfile.ZipFile, n_objects: int) -> None:
+        self._archive, self._n_objects = archive, n_objects
+
+    def read(self, name: str, *shape: int | None, dtype: type = np.float64) -> np.ndarray:
+        """None in `shape` is any length."""
+        with self._archive.open(f"{name}.npy") as member:
             array = np.lib.format.read_array(member, allow_pickle=False)
             overlong = member.read(1)  # the checksum is compared only at the end
-        if overlong or array.ndim < len(shape):
-            raise ValueError(f"{name} has the wrong size")
-        if any(want not in (None, have) for want, have in zip(shape, array.shape, strict=False)):
+        fits = (want in (None, have) for want, have in zip(shape, array.shape, strict=True))
+        if overlong or array.ndim != len(shape) or not all(fits):
             raise ValueError(f"{name} has the wrong shape, {array.shape}")
-        if dtype in (np.int32, np.int64) and array.size and not 0 <= array.min() <= array.max() < n:
-            raise ValueError(f"{name} refers to objects that do not exist")
         return array.astype(dtype, casting="same_kind", copy=False)
 
-    def optional(name: str, *shape: int | None, dtype: type = np.float64) -> np.ndarray | None:
-        return read(name, *shape, dtype=dtype) if f"{name}.npy" in archive.namelist() else None
+    def numbers(self, name: str, *shape: int | None, positive: bool = False) -> np.ndarray:
+        array = self.read(name, *shape)
+        if not np.isfinite(array).all():
+            raise ValueError(f"{name} has values that are not finite numbers")
+        if positive and not np.all(array > 0):
+            raise ValueError(f"{name} has values that are not positive")
+        return array
 
-    draws, values = read("draws", None, n, n_dims), read("values", None)
-    labels = (OwnLabels if header.get("own_labels", _are_own(header)) else tuple)(header["labels"])
-    observations = Observations(
-        labels=labels,
-        first=read("first", len(values), dtype=np.int32),
-        second=read("second", len(values), dtype=np.int32),
-        values=values,
-        weights=optional("weights", len(values)),
-        dropped={
-            cause: read(f"dropped_{at}", None, 2, dtype=np.int32)
-            for at, cause in enumerate(header["dropped"])
-        },
-        censored=optional("censored", len(values), dtype=np.int8),
-        raters=tuple(header.get("raters", ())),
-        ratings=optional("ratings", len(header.get("raters", ())), len(values)),
-        notes=tuple(header.get("notes", ())),
-    )
+    def objects(self, name: str, *shape: int | None, dtype: type = np.int32) -> np.ndarray:
+        array = self.read(name, *shape, dtype=dtype)
+        if array.size and not 0 <= array.min() <= array.max() < self._n_objects:
+            raise ValueError(f"{name} refers to objects that do not exist")
+        return array
+
+
+def _read(header: Header, archive: zipfile.ZipFile) -> Posterior:
+    n, n_dims = len(header["labels"]), header["n_dims"]
+    arrays = _Arrays(archive, n)
+    draws, observations = arrays.numbers("draws", None, n, n_dims), _observations(header, arrays)
     if header["format"] == 1:
         header = _from_format_1(header, observations, len(draws))
-    noise, prior = (PARTS[header[role].pop("name")](**header[role]) for role in ("noise", "prior"))
-    model = Model(
-        observations,
-        n_dims,
-        noise,
-        prior,
-        optional("lower", n, n_dims),
-        optional("upper", n, n_dims),
-    )
-    parameters = {name: read(name, len(draws)) for name in header["parameters"]}
-    if not (np.isfinite(draws).all() and all(np.isfinite(p).all() for p in parameters.values())):
-        raise ValueError("some draws are not numbers")
-    if not np.all(parameters["tau"] > 0):
-        raise ValueError("some draws of tau are not positive")
-
-    pairs, cells = (
-        read(f"monitored_{name}", None, 2, dtype=np.int64) for name in ("pairs", "cells")
-    )
-    names = tuple(header["monitored_parameters"])
-    mixing = Mixing(*read("mixing", 6, len(pairs) + len(cells) + len(names)))
-    limits = Limits(*(np.inf if limit is None else limit for limit in header["limits"]))
-    diagnostics = Diagnostics(Monitor(labels, pairs, cells), names, mixing, limits, header["stuck"])
-    coverage = header["coverage"] and Coverage(**header["coverage"])
+    noise, prior = (_part(**header[role]) for role in ("noise", "prior"))
+    bounds = [arrays.read(name, n, n_dims) for name in ("lower", "upper") if header["constrained"]]
+    model = Model(observations, n_dims, noise, prior, *bounds)
     return Posterior(
         model,
         Run(**header["run"]),
         draws,
-        parameters,
-        diagnostics,
-        coverage,
+        _parameters(header, arrays, model, len(draws)),
+        _diagnostics(header, arrays, observations.labels),
+        header["coverage"] and Coverage(**header["coverage"]),
         header["bmds_version"],
     )
+
+
+def _observations(header: Header, arrays: _Arrays) -> Observations:
+    values, raters = arrays.numbers("values", None), tuple(header.get("raters", ()))
+    are_own, has_bounds = header.get("own_labels", _are_own(header)), header.get("censored")
+    return Observations(
+        labels=(OwnLabels if are_own else tuple)(header["labels"]),
+        first=arrays.objects("first", len(values)),
+        second=arrays.objects("second", len(values)),
+        values=values,
+        weights=arrays.read("weights", len(values)) if header["weighted"] else None,
+        dropped={
+            cause: arrays.objects(f"dropped_{at}", None, 2)
+            for at, cause in enumerate(header["dropped"])
+        },
+        censored=arrays.read("censored", len(values), dtype=np.int8) if has_bounds else None,
+        raters=raters,
+        ratings=arrays.read("ratings", len(raters), len(values)) if raters else None,
+        notes=tuple(header.get("notes", ())),
+    )
+
+
+def _part(name: str, **fields: object) -> Any:
+    """A noise or a prior, with tuples where JSON has lists."""
+
+    def frozen(value: object) -> object:
+        return tuple(map(frozen, value)) if isinstance(value, list) else value
+
+    return PARTS[name](**{field: frozen(value) for field, value in fields.items()})
+
+
+def _parameters(header: Header, arrays: _Arrays, model: Model, count: int) -> dict[str, np.ndarray]:
+    """Those that the model has, in the order in which they were saved."""
+    n, noise, prior = model.observations.n_objects, model.noise, model.prior
+    positive = noise.parameters(1.0) + prior.parameters(np.ones((n, model.n_dims)))
+    shapes = {parameter.name: np.shape(parameter.start) for parameter in positive}
+    shapes |= {} if noise.sets_scale else {"scale": ()}
+    draws = {name: arrays.numbers(name, count, *shapes[name], positive=True) for name in shapes}
+    one = {name: values[:1] for name, values in draws.items()}
+    own = prior.from_slots(one, np.zeros((1, len(prior.own_slots), n)), np.ones((1, 1)))
+    draws |= {name: arrays.numbers(name, count, *own[name].shape[1:]) for name in own}
+    draws["sse"] = arrays.numbers("sse", count)
+    return {name: draws[name] for name in [*header["parameters"], *draws]}
+
+
+def _diagnostics(header: Header, arrays: _Arrays, labels: tuple[str, ...]) -> Diagnostics:
+    pairs = arrays.objects("monitored_pairs", None, 2, dtype=np.int64)
+    cells = arrays.objects("monitored_cells", None, 2, dtype=np.int64)
+    names = tuple(header["monitored_parameters"])
+    mixing = Mixing(*arrays.read("mixing", 6, len(pairs) + len(cells) + len(names)))
+    limits = Limits(*(np.inf if limit is None else limit for limit in header["limits"]))
+    return Diagnostics(Monitor(labels, pairs, cells), names, mixing, limits, header["stuck"])
 
 
 def _are_own(header: Header) -> bool:

@@ -1,17 +1,21 @@
 import io
 import json
 import pickle
+import time
 import zipfile
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from scipy.spatial.distance import pdist, squareform
 
 import bmds
 
 SAMPLE = Path(__file__).with_name("format-1.bmds")  # never regenerate: users have such files
+SAMPLE_2 = SAMPLE.with_name("format-2.bmds")  # nor this
 
 
 def assert_same(ours, theirs):
@@ -33,9 +37,9 @@ def members(path):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def altered(folder, name, content):
+def altered(folder, name, content, sample=SAMPLE):
     with zipfile.ZipFile(folder / "altered", "w") as archive:
-        for member, data in (members(SAMPLE) | {name: content}).items():
+        for member, data in (members(sample) | {name: content}).items():
             if data is not None:
                 archive.writestr(member, data)
     return folder / "altered"
@@ -63,7 +67,7 @@ def test_format_1_keeps_its_meaning():
     data = fit.model.observations
     assert fit.version == "0.1.0"
     assert fit.labels == ["Zürich", "=1+1", "東京", "007"]
-    assert (fit.model.noise, fit.prior_sd, fit.model.tau_max) == ("normal", 7, 20)
+    assert (fit.model.noise.name, fit.prior_sd, fit.coverage) == ("normal", 7, None)
     assert (fit.run.method, fit.run.seed, fit.chains, fit.run.burn_in) == ("slice", 5, 2, 50)
     assert (data.first.tolist(), data.second.tolist()) == ([0, 0, 0, 1, 2], [1, 2, 3, 2, 3])
     assert data.values.tolist() == [3, 5, 4, 4, 3]
@@ -74,13 +78,72 @@ def test_format_1_keeps_its_meaning():
     assert fit.draws.shape == (20, 4, 2)
     tau = fit.diagnostics.table().loc["tau"]
     assert (tau["mean"], tau["sd"]) == pytest.approx((fit.tau, fit.tau_draws.std(ddof=1)))
-    found = [*fit.positions[2], fit.sigma, fit.diagnostics.r_hat, fit.diagnostics.ess_bulk]
+    distances_ess = np.percentile(fit.diagnostics.mixing.ess_bulk[:-2], 5)
+    found = [*fit.positions[2], fit.sigma, fit.diagnostics.r_hat, distances_ess]
     assert found == pytest.approx([-0.81467382, 0.78058345, 0.19252388, 2.7523421, 5.6491507])
 
 
-def test_format_1_is_still_what_is_written(tmp_path):
-    bmds.load(SAMPLE).save(tmp_path / "again")
-    assert members(tmp_path / "again") == members(SAMPLE)
+def test_format_1_serves_every_query_and_saves_again_whole(tmp_path):
+    fit = bmds.load(SAMPLE)
+    assert not fit.converged and "2 coordinates pinned" in " ".join(repr(fit).split())
+    assert fit.predict("Zürich", "=1+1") == pytest.approx(3, rel=0.2)
+    assert len(fit.summary()) == len(fit.worst_fitting()) == len(fit.ranks()) == 4
+    assert np.isfinite([fit.stress, fit.nonmetric_stress, fit.residual_sd]).all()
+    assert np.isfinite(fit.place([1.5, 1.5, 4.2, 4.2]).draws).all()
+    fit.save(tmp_path / "again")
+    assert_same(bmds.load(tmp_path / "again"), fit)
+
+
+def rich_fit():
+    """Raters, censored cells, a note and labels that are numbers, under `bmds.fit`."""
+    rng, names = np.random.default_rng(0), [18, 15, 2, 7, 1, 40]
+    distances = pdist(rng.normal(size=(6, 2)))
+    raters = {
+        name: pd.DataFrame(squareform(distances * rng.lognormal(0, 0.1, 15)), names, names)
+        for name in ("A", "B", "C", "D", "É")
+    }
+    fit = bmds.fit(raters, n_samples=20, effort=1e-4)
+    censored = np.array([-1, 1] + [0] * 13, np.int8)
+    data = replace(fit.model.observations, censored=censored, notes=("One row was blank.",))
+    return replace(fit, model=replace(fit.model, observations=data))
+
+
+@pytest.mark.filterwarnings("ignore::bmds.ConvergenceWarning")
+def test_all_that_bmds_fit_adds_survives(tmp_path):
+    fit = rich_fit()
+    fit.save(tmp_path / "fit")
+    loaded = bmds.load(tmp_path / "fit")
+    assert_same(loaded, fit)
+    assert repr(loaded) == repr(fit) and loaded.coverage.noun == "raters"
+    assert loaded.index(1) == 4
+    assert_array_equal(loaded.place(np.ones(6)).draws, fit.place(np.ones(6)).draws)
+
+
+def test_one_fit_always_gives_the_same_bytes(plain_fit, tmp_path, monkeypatch):
+    plain_fit.save(tmp_path / "now")
+    monkeypatch.setattr(time, "time", lambda: 2e9)
+    plain_fit.save(tmp_path / "later")
+    assert (tmp_path / "now").read_bytes() == (tmp_path / "later").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "message"),
+    [
+        ("draws", lambda draws: draws * np.nan, "draws has values that are not finite"),
+        ("tau", lambda tau: -tau, "tau has values that are not positive"),
+        ("scale", lambda scale: 0 * scale, "scale has values that are not positive"),
+        ("tau", lambda tau: tau[:, None], "tau has the wrong shape"),
+        ("slopes", lambda slopes: slopes[:, :3], "slopes has the wrong shape"),
+        ("axis_sd", lambda sds: sds[:, 0], "axis_sd has the wrong shape"),
+        ("specificity", lambda own: own[:, 1:], "specificity has the wrong shape"),
+        ("specificity", lambda own: own * np.inf, "specificity has values that are not finite"),
+    ],
+)
+def test_impossible_draws_are_named(europe_fit, tmp_path, name, change, message):
+    europe_fit.save(tmp_path / "fit")
+    content = npy(change(np.load(tmp_path / "fit")[name]))
+    with pytest.raises(ValueError, match=message):
+        bmds.load(altered(tmp_path, f"{name}.npy", content, tmp_path / "fit"))
 
 
 def test_a_file_cut_anywhere_is_called_truncated(tmp_path):
@@ -106,7 +169,7 @@ def test_a_changed_byte_never_changes_the_fit(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("bmds-fit.json", json.dumps({"format": 2, "bmds_version": "9.0"}), "bmds 9.0.*upgrade"),
+        ("bmds-fit.json", json.dumps({"format": 3, "bmds_version": "9.0"}), "bmds 9.0.*upgrade"),
         ("bmds-fit.json", None, "not a fit"),
         ("weights.npy", None, "damaged.*weights"),
         ("tau.npy", npy(np.ones(3)), "tau has the wrong shape"),
