@@ -1,6 +1,9 @@
-"""Four samplers of one posterior: 2 dimensions, four chains, each written to be fast.
+"""Three other samplers of the published model in 2 dimensions, each written to be fast.
 
-The peers start from classical scaling. NUTS also gets a soft constraint that ties the map's
+Each runs one chain, and returns its maps and the seconds of sampling, without compiling and
+warm-up.
+
+They start from classical scaling. NUTS also gets a soft constraint that ties the map's
 place and orientation to the start. With its Jacobian it leaves distances as they are, and it
 removes the three flat directions that would make every tree deep.
 """
@@ -9,18 +12,12 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import NamedTuple
-from unittest import mock
 
 import numpy as np
 
-import bmds
 from bmds.jags import find_jags
 from bmds.jags.language import r_dump
-from bmds.sampling.crew import Crew
 from bmds.model.starts import classical_scaling
-
-CHAINS = 4
 
 # Doubling the logarithms saves JAGS a square root in every pair.
 JAGS_MODEL = """model {
@@ -30,16 +27,10 @@ JAGS_MODEL = """model {
     twice_log[p] ~ dnorm(log(across[p] * across[p] + up[p] * up[p]), quarter_tau)
   }
   for (i in 1:n) { for (k in 1:2) { x[i, k] ~ dnorm(0, prior_precision) } }
-  tau ~ dunif(0, 10)
+  tau ~ dunif(tau_min, 10)
   quarter_tau <- tau / 4
 }
 """
-
-
-class Result(NamedTuple):
-    draws: np.ndarray  # (CHAINS * draws, n, 2)
-    sampling_seconds: float  # of CPU, without compiling and warm-up
-    sweeps: float  # or NUTS iterations, over all chains, in that time
 
 
 def start_of(model):
@@ -47,7 +38,7 @@ def start_of(model):
     x = classical_scaling(data, 2)
     x += 1e-3 * x.std() * np.random.default_rng(0).normal(size=x.shape)
     residuals = np.log(np.linalg.norm(x[data.first] - x[data.second], axis=1) / data.values)
-    return x - x.mean(axis=0), min(1 / np.mean(residuals**2), 9.5)
+    return x - x.mean(axis=0), np.clip(1 / np.mean(residuals**2), 1.1 * model.noise.tau_min, 9.5)
 
 
 def frame_constraint(u, v, start, log):
@@ -58,37 +49,18 @@ def frame_constraint(u, v, start, log):
     return log((start_u * u + start_v * v).sum()) - drift / (2 * slack**2)
 
 
-def run_bmds(model, warm_up, draws):
-    """The default method, which sets its own warm-up."""
-    stages, run = [], Crew.run
-
-    def timed(crew, stage, stretch):
-        before = time.process_time()
-        outcomes = run(crew, stage, stretch)
-        if stage != "Sampling":
-            stages.clear()
-        else:
-            replicas = sum(len(chain.x) for chain in crew.chains)
-            stages.append((time.process_time() - before, stretch.sweeps * replicas))
-        return outcomes
-
-    with mock.patch.object(Crew, "run", timed):
-        fit = bmds.bayesian_mds(model.observations, n_samples=CHAINS * draws, threads=1)
-    return Result(fit.draws, *np.sum(stages, axis=0))
-
-
-def run_jags(model, warm_up, draws, chains=CHAINS):
+def run_jags(model, warm_up, draws):
     data, (x, tau) = model.observations, start_of(model)
     values = {
         "first": data.first + 1,
         "second": data.second + 1,
         "twice_log": 2 * np.log(data.values),
         "n": len(x),
-        "prior_precision": model.prior_sd**-2,
+        "tau_min": model.noise.tau_min,
+        "prior_precision": model.prior.sd**-2,
     }
-    numbers = range(1, chains + 1)
-    script = ['model in "model"', 'data in "data"', f"compile, nchains({chains})"]
-    script += [f'parameters in "start{chain}", chain({chain})' for chain in numbers]
+    seed = {".RNG.name": "base::Mersenne-Twister", ".RNG.seed": 1}
+    script = ['model in "model"', 'data in "data"', "compile", 'parameters in "start"']
     # The files "before" and "after" are written for their time stamps.
     script += ["initialize", f"update {warm_up}", "monitor x", 'parameters to "before"']
     script += [f"update {draws}", 'parameters to "after"', "coda x, stem(x)", "exit\n"]
@@ -97,13 +69,11 @@ def run_jags(model, warm_up, draws, chains=CHAINS):
         (folder / "model").write_text(JAGS_MODEL)
         (folder / "data").write_text(r_dump(values))
         (folder / "script").write_text("\n".join(script))
-        for chain in numbers:
-            seed = {".RNG.name": "base::Mersenne-Twister", ".RNG.seed": chain}
-            (folder / f"start{chain}").write_text(r_dump({"x": x, "tau": tau} | seed))
+        (folder / "start").write_text(r_dump({"x": x, "tau": tau} | seed))
         subprocess.run([find_jags(), "script"], cwd=folder, check=True, capture_output=True)
         seconds = (folder / "after").stat().st_mtime - (folder / "before").stat().st_mtime
-        kept = [np.loadtxt(folder / f"xchain{chain}.txt", usecols=1) for chain in numbers]
-    return Result(np.vstack([x.reshape(2, -1, draws).T for x in kept]), seconds, chains * draws)
+        kept = np.loadtxt(folder / "xchain1.txt", usecols=1)
+    return kept.reshape(2, -1, draws).T, seconds
 
 
 def run_nutpie(model, warm_up, draws):
@@ -112,8 +82,8 @@ def run_nutpie(model, warm_up, draws):
 
     data, (start, tau_start) = model.observations, start_of(model)
     with pm.Model() as graph:
-        u, v = (pm.Normal(name, 0, model.prior_sd, shape=len(start)) for name in "uv")
-        tau = pm.Uniform("tau", 0, 10)
+        u, v = (pm.Normal(name, 0, model.prior.sd, shape=len(start)) for name in "uv")
+        tau = pm.Uniform("tau", model.noise.tau_min, 10)
         squared = (u[data.first] - u[data.second]) ** 2 + (v[data.first] - v[data.second]) ** 2
         sse = ((pm.math.log(squared) / 2 - np.log(data.values)) ** 2).sum()
         pm.Potential("pairs", (data.n_pairs * pm.math.log(tau) - tau * sse) / 2)
@@ -123,7 +93,7 @@ def run_nutpie(model, warm_up, draws):
 
     def timed(tune, draws):
         before = time.process_time()
-        options = {"chains": CHAINS, "cores": 1, "seed": 1, "progress_bar": False}
+        options = {"chains": 1, "cores": 1, "seed": 1, "progress_bar": False}
         trace = nutpie.sample(compiled, tune=tune, draws=draws, **options)
         return time.process_time() - before, trace
 
@@ -133,7 +103,7 @@ def run_nutpie(model, warm_up, draws):
     # nutpie does not time its phases, so they share the time by their gradients.
     early, late = (int(s["n_steps"].sum()) for s in (trace.warmup_sample_stats, trace.sample_stats))
     x = np.stack([trace.posterior["u"], trace.posterior["v"]], axis=-1)
-    return Result(x.reshape(-1, len(start), 2), seconds * late / (early + late), CHAINS * draws)
+    return x[0], seconds * late / (early + late)
 
 
 def run_numpyro(model, warm_up, draws):
@@ -163,8 +133,8 @@ def run_numpyro(model, warm_up, draws):
     sse = sse_by_rows if n > 50 else sse_by_pairs
 
     def density():
-        x = numpyro.sample("x", Normal(0, model.prior_sd).expand([2, n]).to_event(2))
-        tau = numpyro.sample("tau", Uniform(0, 10))
+        x = numpyro.sample("x", Normal(0, model.prior.sd).expand([2, n]).to_event(2))
+        tau = numpyro.sample("tau", Uniform(model.noise.tau_min, 10))
         numpyro.factor("pairs", (data.n_pairs * jnp.log(tau) - tau * sse(x)) / 2)
         numpyro.factor("frame", frame_constraint(x[0], x[1], start, jnp.log))
 
@@ -182,11 +152,10 @@ def run_numpyro(model, warm_up, draws):
         )
 
     adapt, keep = scan(warm_up), scan(draws)
-    keys = jax.random.split(jax.random.PRNGKey(1), CHAINS)
-    states = jax.block_until_ready([adapt(state._replace(rng_key=key))[0] for key in keys])
+    state = jax.block_until_ready(adapt(state)[0])
     before = time.process_time()
-    x = np.vstack([np.asarray(keep(state)[1]) for state in states])
-    return Result(x, time.process_time() - before, CHAINS * draws)
+    x = np.asarray(keep(state)[1])
+    return x, time.process_time() - before
 
 
-CONTENDERS = {"bmds": run_bmds, "JAGS": run_jags, "nutpie": run_nutpie, "NumPyro": run_numpyro}
+CONTENDERS = {"JAGS": run_jags, "nutpie": run_nutpie, "NumPyro": run_numpyro}

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -15,16 +14,11 @@ import pandas as pd
 
 import bmds
 from bmds.jags.program import run_jags
+from validation.benchmarks.timing import timed
 
 R_PACKAGE = Path(__file__).parents[2] / "r"
 N_SAMPLE, N_CHAINS, N_ADAPT = 2500, 2, 10_000  # the defaults of BMDS
 JAGS_PAIR_SWEEPS = 2e6  # the most that JAGS runs; a longer run is extrapolated
-
-
-def seconds(call):
-    start = time.perf_counter()
-    call()
-    return time.perf_counter() - start
 
 
 def choose_frame(similarities):
@@ -47,7 +41,7 @@ def jags_seconds(fit):
     def run(share):
         lengths = {"warm_up": int(N_ADAPT * share), "draws_per_chain": int(N_SAMPLE * share)}
         starts = fit.draws[:N_CHAINS], fit.tau_draws[:N_CHAINS], list(range(1, N_CHAINS + 1))
-        return seconds(partial(run_jags, fit.model, *starts, thin=1, **lengths))
+        return timed(run_jags, fit.model, *starts, thin=1, **lengths).seconds
 
     share = JAGS_PAIR_SWEEPS / (fit.model.observations.n_pairs * N_CHAINS * (N_ADAPT + N_SAMPLE))
     if share >= 1:
@@ -62,7 +56,7 @@ def compare_with_jags(tables):
     for name, similarities in tables.items():
         call = partial(bmds.BMDS, similarities, *choose_frame(similarities))
         result = call()  # also loads the kernels
-        ours = seconds(call)
+        ours = timed(call).seconds
         theirs, extrapolated = jags_seconds(result.fit)
         print(
             f"| {name} | {len(similarities)} | {ours:.2f} | {result.converged} | "
@@ -78,7 +72,16 @@ def compare_front_ends(tables, folder):
     in_r = "fit <- bmds::bayesian_mds(read.csv('D.csv', row.names = 1, check.names = FALSE))"
     commands = {
         "Python": [sys.executable, "-c", in_python],
-        "Command line": [sys.executable, "-m", "bmds", "fit", "D.csv", "--out=out", "--overwrite"],
+        "Command line": [
+            sys.executable,
+            "-m",
+            "bmds",
+            "fit",
+            "D.csv",
+            "--model=published",
+            "--out=out",
+            "--overwrite",
+        ],
     }
     if shutil.which("R"):
         (folder / "library").mkdir()
@@ -90,7 +93,7 @@ def compare_front_ends(tables, folder):
     for name, D in tables.items():
         D.to_csv(folder / "D.csv")
         calls = [partial(bmds.bayesian_mds, D), *(partial(run, c) for c in commands.values())]
-        print(f"| {name} | {len(D)} |", *(f"{seconds(call):.2f} |" for call in calls))
+        print(f"| {name} | {len(D)} |", *(f"{timed(call).seconds:.2f} |" for call in calls))
 
 
 def main():

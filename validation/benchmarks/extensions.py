@@ -1,14 +1,13 @@
 """Time each extension on a small and a large input. With `small`, on the small one only."""
 
 import sys
-import time
-import warnings
 from functools import partial
 
 import numpy as np
 from scipy.spatial.distance import cdist, pdist
 
 import bmds
+from validation.benchmarks.timing import header, marked, row, timed
 
 SIZES = {"small": (35, 100), "large": (300, 1500)}  # objects, respondents
 N_NEW, N_STIMULI = 100, 12
@@ -29,7 +28,7 @@ def tasks(n, n_respondents):
     weights = rng.integers(1, 10, len(D))
     yield "`weights=`", objects, partial(bmds.bayesian_mds, D, weights=weights)
     rows = noisy(cdist(rng.normal(size=(N_NEW, 2)), x))
-    fit = bmds.bayesian_mds(D, method="slice")
+    fit = bmds.bayesian_mds(D)
     yield "`place`", f"{N_NEW} new on {objects}", partial(fit.place, rows)
     P = noisy(cdist(rng.normal(size=(n_respondents, 2)), x[:N_STIMULI]))
     table = f"{n_respondents:,} by {N_STIMULI}"
@@ -37,16 +36,13 @@ def tasks(n, n_respondents):
 
 
 def main(sizes):
-    warnings.simplefilter("ignore", bmds.ConvergenceWarning)
-    for tau_max in (10, 1e4):  # compile or load the kernels in both precisions
-        bmds.bayesian_mds(pdist(np.eye(4)), n_samples=8, method="slice", tau_max=tau_max)
-    print("| Task | Input | Seconds | Converged |\n|---|---|---|---|")
+    for *_, call in tasks(N_STIMULI, N_STIMULI):  # compile or load the kernels
+        timed(call)
+    header("Task", "Input", "Seconds")
     for size in sizes:
         for name, described, call in tasks(*SIZES[size]):
-            start = time.perf_counter()
-            result = call()
-            seconds = time.perf_counter() - start
-            print(f"| {name} | {described} | {seconds:.2f} | {getattr(result, 'converged', '')} |")
+            seconds, _, result = timed(call)
+            row(name, described, marked(seconds, result.converged))
 
 
 if __name__ == "__main__":

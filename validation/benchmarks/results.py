@@ -1,14 +1,11 @@
 """Time the steps around sampling. Run: python -m validation.benchmarks.results [n ...]
 
 Each is the best of three after a warm-up, on a fit with nothing cached. Plots include writing
-the PNG. Sampling is timed once, with method="slice": the default does at least as much work.
+the PNG. The fit is timed once.
 """
 
 import sys
 import tempfile
-import time
-import warnings
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,15 +16,10 @@ import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 
 import bmds
+from validation.benchmarks.timing import timed
 
 SIZES = (12, 440, 2000)
 PLOTS = ("map", "ranks", "shepard", "traces")
-
-
-def seconds(step: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    step()
-    return time.perf_counter() - start
 
 
 def draw(name: str, fit: bmds.Fit, path: Path) -> None:
@@ -42,9 +34,8 @@ def time_steps(n: int, folder: Path, repeats: int = 3) -> dict[str, float]:
     labels = [f"Object {i + 1}" for i in range(n)]
     D = pd.DataFrame(squareform(distances * rng.lognormal(0, 0.3, len(distances))), labels, labels)
     D.to_csv(folder / "data.csv", float_format="%.6g")
-    start = time.perf_counter()
-    fit = bmds.bayesian_mds(D, method="slice", progress=False)
-    times = {'Sampling, `method="slice"`': time.perf_counter() - start}
+    seconds, _, fit = timed(bmds.bayesian_mds, D, progress=False)
+    times = {"`bayesian_mds`": seconds}
     steps = {
         "Reading a CSV": lambda: bmds.read_dissimilarities(folder / "data.csv"),
         "Report": lambda: str(replace(fit)),
@@ -53,12 +44,13 @@ def time_steps(n: int, folder: Path, repeats: int = 3) -> dict[str, float]:
         "`load`": lambda: bmds.load(folder / "fit.bmds"),
         **{f"`plot.{name}`": partial(draw, name, fit, folder / "plot.png") for name in PLOTS},
     }
-    return times | {name: min(seconds(s) for _ in range(repeats)) for name, s in steps.items()}
+    return times | {
+        name: min(timed(s).seconds for _ in range(repeats)) for name, s in steps.items()
+    }
 
 
 def main(sizes: list[int]) -> None:
     plt.switch_backend("agg")
-    warnings.simplefilter("ignore", bmds.ConvergenceWarning)
     with tempfile.TemporaryDirectory() as folder:
         time_steps(12, Path(folder), repeats=1)  # imports and compiles
         columns = [time_steps(n, Path(folder)) for n in sizes]

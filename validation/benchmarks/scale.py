@@ -1,17 +1,16 @@
-"""Large maps: `python -m validation.benchmarks.scale dense N`, `sparse N PARTNERS`, `subsets N`."""
+"""Large maps: the default call on points simulated in the plane, with sigma 0.35."""
 
-import sys
-import time
-import tracemalloc
-import warnings
+import argparse
 
 import numpy as np
-import psutil
 from scipy import sparse
-from scipy.spatial.distance import squareform
+from scipy.spatial.distance import pdist, squareform
 
-import bmds
-from validation.benchmarks.peers import simulated
+from bmds.diagnostics.monitor import monitored_pairs
+from validation.benchmarks import timing
+from validation.benchmarks.timing import Release, header, marked, row
+
+SIGMA, CHECKED_PAIRS = 0.35, 2000
 
 
 def random_pairs(x, partners, rng):
@@ -19,39 +18,53 @@ def random_pairs(x, partners, rng):
     first = np.repeat(np.arange(n), partners)
     second = (first + rng.integers(1, n, len(first))) % n
     first, second = divmod(np.unique(np.minimum(first, second) * n + np.maximum(first, second)), n)
-    values = np.linalg.norm(x[first] - x[second], axis=1)
-    values *= np.exp(0.35 * rng.normal(size=len(values)))
+    values = np.linalg.norm(x[first] - x[second], axis=1) * rng.lognormal(0, SIGMA, len(first))
     return sparse.coo_array((values, (first, second)), shape=(n, n))
 
 
-def report(name, D, truth=None):
-    """Memory is the peak that NumPy and Python allocate during the call, beyond the input."""
-    tracemalloc.start()
-    before, resident = time.perf_counter(), psutil.Process().memory_info().rss
-    fit = bmds.bayesian_mds(D)
-    seconds, peak = time.perf_counter() - before, tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    line = f"{name}: {seconds:.1f} s, {resident / 1e9:.2f} GB before + {peak / 1e9:.2f} GB at peak"
-    line += f", {fit.diagnostics}"
-    if truth is not None:
-        i, j = np.random.default_rng(1).integers(len(truth), size=(2, 20_000))
-        fitted, true = fit.distances(i, j), np.linalg.norm(truth[i] - truth[j], axis=1)
-        line += f", correlation {np.corrcoef(fitted.mean(axis=0), true)[0, 1]:.4f}"
-        line += f", median posterior SD {np.median(fitted.std(axis=0)):.3f}"
-    print(line, flush=True)
+def all_pairs(x, rng):
+    distances = pdist(x)
+    return squareform(distances * rng.lognormal(0, SIGMA, len(distances)))
 
 
-def main(kind, n, partners=50):
-    n, rng = int(n), np.random.default_rng(0)
-    x = rng.normal(size=(n, 2))
-    bmds.bayesian_mds(simulated(8))
-    if kind == "dense":
-        report(f"dense {n:,} ({8 * n * n / 1e9:.2f} GB)", squareform(simulated(n)))
-        return
-    for count in [int(partners)] if kind == "sparse" else [10, 25, 50, 200]:
-        report(f"{n:,} objects, {count} partners each", random_pairs(x, count, rng), x)
+def measure(python, function, D, x, effort):
+    pairs = np.random.default_rng(1).integers(len(x), size=(CHECKED_PAIRS, 2))
+    with Release(python) as release:
+        release.call(function, timing.simulated(8), monitored_pairs(8))  # compiles
+        run = release.call(function, D, pairs, trace_memory=True, effort=effort)
+    true = np.linalg.norm(x[pairs[:, 0]] - x[pairs[:, 1]], axis=1)
+    return (
+        marked(run["seconds"], run["converged"]),
+        run["bytes"] / 1e9,
+        f"{np.corrcoef(run['distances'].mean(axis=1), true)[0, 1]:.4f}",
+        np.median(run["distances"].std(axis=1)),
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", nargs="+", type=int)
+    parser.add_argument("--partners", nargs="+", type=int, default=[None], help="by default, all")
+    calls = ["bayesian_mds", "fit"]
+    parser.add_argument("--calls", nargs="+", choices=calls, default=calls)
+    parser.add_argument("--against", metavar="PYTHON", help="also run its release's bayesian_mds")
+    parser.add_argument("--effort", type=float, default=1.0, help="of this release")
+    options = parser.parse_args()
+    runs = [(None, call, options.effort) for call in options.calls]
+    runs += [(options.against, "bayesian_mds", 1.0)] * bool(options.against)
+    header(
+        *("Objects", "Partners", "Call", "Seconds", "GB beyond the input"),
+        *("Correlation with true distances", "Median SD of a distance"),
+    )
+    for n in options.sizes:
+        for partners in options.partners:
+            rng = np.random.default_rng(0)
+            x = rng.normal(size=(n, 2))
+            D = random_pairs(x, partners, rng) if partners else all_pairs(x, rng)
+            for python, call, effort in runs:
+                name = f"`{call}`{', other release' * bool(python)}"
+                row(f"{n:,}", partners or "all", name, *measure(python, call, D, x, effort))
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore", bmds.ConvergenceWarning)
-    main(*sys.argv[1:])
+    main()

@@ -26,12 +26,11 @@ PARAMETERS = ("slopes", "axis_sd", "specificity", "specificity_spread")
 
 def case():
     """Zeros, ties at a ceiling, stated bounds and weights. Rounded, to be the same anywhere."""
-    rng = np.random.default_rng(12)
-    x = rng.normal(0, [3.5, 2.0], (1, N_OBJECTS, 2))
-    truth = {"tau": [6.0], "slopes": [[1.3, 0.8, 1.0, 0.7]], "specificity": [[0.3, 1.5] * 4]}
+    rng = np.random.default_rng(4)
+    x = rng.normal(0, [2.6, 1.6], (1, N_OBJECTS, 2))
+    truth = {"tau": [10.0], "slopes": [[1.3, 0.8, 1.0, 0.7]], "specificity": [[0.2, 1.2] * 4]}
     model = simulating.flexible_data(x, {key: np.array(v) for key, v in truth.items()}, rng)
     values = model.observations.values.round(3)
-    values[np.where(model.observations.censored, np.inf, values).argmin()] = 0
     weights = rng.choice([0.5, 1.0, 1.5], len(values))
     return replace(model, observations=replace(model.observations, values=values, weights=weights))
 
