@@ -1,6 +1,6 @@
 """`bmds.fit` on a matrix and on raw data, beside `bayesian_mds` and vegan's `metaMDS`.
 
-It always runs the bundled Senate. `metaMDS` needs `Rscript` with vegan. It is timed within R, at
+With no files it runs the bundled Senate. `metaMDS` needs `Rscript` with vegan. It is timed within R, at
 its defaults, on the same dissimilarities.
 """
 
@@ -33,7 +33,8 @@ def meta_mds_seconds(D):
 
 def inputs(options):
     """The name, matrix, and any raw table with its metric."""
-    yield "senate109", bmds.datasets.senate109(), bmds.datasets.senate109_votes(), "votes"
+    if not options.files and not options.raw:
+        yield "senate109", bmds.datasets.senate109(), bmds.datasets.senate109_votes(), "votes"
     for file in options.files:
         yield file.stem, bmds.read_dissimilarities(file), None, None
     for metric, *files in options.raw:

@@ -61,7 +61,7 @@ def run_peers(tables, options):
 
 
 def run_ours(D, options):
-    timed(bmds.bayesian_mds, D, effort=1e-9)  # compiles
+    timed(bmds.bayesian_mds, D, effort=1e-9)  # loads the kernels
     runs = timing.over_seeds(
         lambda seed: timed(bmds.bayesian_mds, D, seed=seed), options.seeds, options.budget
     )

@@ -36,10 +36,8 @@ def main():
     options, ratios = parser.parse_args(), []
     tables = timing.matrices(options.files)
     with Release() as this, Release(options.python) as other:
-        for release in this, other:  # compile, in both precisions
-            for tau_max in 10, 1e12:
-                exact, pairs = timing.simulated(8, sigma=0), monitored_pairs(8)
-                release.call("bayesian_mds", exact, pairs, tau_max=tau_max, effort=1e-3)
+        for release in this, other:  # loads the kernels
+            release.call("bayesian_mds", timing.simulated(8), monitored_pairs(8))
         header(
             *("Data", "Objects", "This, s", "Other, s", "ESS/s, slowest 5%"),
             *("Ratio, median", "Ratio, slowest 5%"),

@@ -30,7 +30,10 @@ def all_pairs(x, rng):
 def measure(python, function, D, x, effort):
     pairs = np.random.default_rng(1).integers(len(x), size=(CHECKED_PAIRS, 2))
     with Release(python) as release:
-        release.call(function, timing.simulated(8), monitored_pairs(8))  # compiles
+        for sigma in SIGMA, 0:  # loads the kernels, in both precisions
+            small = timing.simulated(8, sigma=sigma)
+            exact = {"tau_max": 1e12} if function == "bayesian_mds" and not sigma else {}
+            release.call(function, small, monitored_pairs(8), effort=1e-3, **exact)
         run = release.call(function, D, pairs, trace_memory=True, effort=effort)
     true = np.linalg.norm(x[pairs[:, 0]] - x[pairs[:, 1]], axis=1)
     return (

@@ -5,9 +5,7 @@ import pickle
 import subprocess
 import sys
 import time
-import warnings
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import pdist
@@ -15,21 +13,9 @@ from scipy.spatial.distance import pdist
 import bmds
 from bmds.diagnostics.mixing import by_chain, mixing
 from bmds.diagnostics.monitor import monitored_pairs
+from validation.benchmarks.worker import timed
 
 ROOT = Path(__file__).parents[2]
-
-
-class Timed(NamedTuple):
-    seconds: float
-    cpu: float  # seconds, over all threads
-    result: object
-
-
-def timed(function, *arguments, **options):
-    with warnings.catch_warnings(action="ignore"):
-        wall, cpu = time.perf_counter(), time.process_time()
-        result = function(*arguments, **options)
-        return Timed(time.perf_counter() - wall, time.process_time() - cpu, result)
 
 
 def over_seeds(call, seeds, budget):
@@ -41,7 +27,7 @@ def over_seeds(call, seeds, budget):
 
 
 def median_seconds(options, function, *arguments, **keywords):
-    """Over seeds, and whether all converged. A first, slight call compiles what is needed."""
+    """Over seeds, and whether all converged. A first, slight call loads the kernels."""
     timed(function, *arguments, **keywords, effort=1e-9)
     runs = over_seeds(
         lambda seed: timed(function, *arguments, **keywords, seed=seed),

@@ -9,9 +9,8 @@ map's coordinates are compared between each two seeds.
 """
 
 import argparse
-import time
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -25,6 +24,7 @@ from bmds.fitting import fit_model
 from bmds.jags.comparison import Comparison, quantity_names, summarise, z_limit
 from bmds.model.flexible import flexible_model
 from bmds.sampling.settings import Settings
+from validation.benchmarks.worker import timed
 from validation.independent.judging import FALSE_ALARM, Result
 
 PROBLEMS, SEEDS = 120, (1, 2, 3)
@@ -40,7 +40,7 @@ class Problem(NamedTuple):
 class Outcome(NamedTuple):
     index: int
     name: str
-    seconds: list[float]  # of CPU, for each seed
+    seconds: Sequence[float]  # of CPU, for each seed
     converged: list[bool]
     comparisons: int
     z: float  # the largest between converged seeds
@@ -90,15 +90,14 @@ def fit_problem(case: Problem, seed: int, effort: float = 1.0, flexible: bool = 
 
 
 def run(index: int, effort: float = 1.0, flexible: bool = False) -> Outcome:
-    case, fits, seconds = problem(index), [], []
-    for seed in SEEDS:
-        start = time.process_time()
-        fits.append(fit_problem(case, seed, effort, flexible))
-        seconds.append(time.process_time() - start)
+    case = problem(index)
+    _, seconds, fits = zip(
+        *(timed(fit_problem, case, seed, effort, flexible) for seed in SEEDS), strict=True
+    )
     return Outcome(index, case.name, seconds, [fit.converged for fit in fits], *compare(fits))
 
 
-def compare(fits: list[bmds.Fit]) -> tuple[int, float, float, str]:
+def compare(fits: Sequence[bmds.Fit]) -> tuple[int, float, float, str]:
     """The last four fields of an Outcome."""
     names = quantity_names(fits[0].model)
     sides = [summarise(f.model, f.draws, f.tau_draws, f.chains) for f in fits if f.converged]
@@ -140,10 +139,8 @@ def main() -> bool:
     parser.add_argument("--effort", type=float, default=1.0)
     parser.add_argument("--flexible", action="store_true", help="the model of bmds.fit")
     options, outcomes = parser.parse_args(), []
-    for index in options.indices:  # compile, in both precisions, before anything is timed
-        if index == options.indices[0]:
-            fit_problem(problem(index), 0, 1e-6, options.flexible)
-            print("Index, CPU seconds of each seed (! if not converged), largest z and gap")
+    print("Index, CPU seconds of each seed (! if not converged), largest z and gap")
+    for index in options.indices:
         outcomes.append(run(index, options.effort, options.flexible))
         print(_line(outcomes[-1]), flush=True)
     result = judge(outcomes, "flexible" if options.flexible else "published")
