@@ -1,7 +1,7 @@
 """`bmds.fit` on a matrix and on raw data, beside `bayesian_mds` and vegan's `metaMDS`.
 
-With no files it runs the bundled Senate. `metaMDS` needs `Rscript` with vegan. It is timed within R, at
-its defaults, on the same dissimilarities.
+With no files it runs the bundled Senate. `metaMDS` needs `Rscript` with vegan. It is timed within
+R, at its defaults, on the same dissimilarities.
 """
 
 import argparse
