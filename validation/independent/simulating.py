@@ -55,10 +55,13 @@ def _flexible_unknowns(
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     axis_sd, least = PRIOR.sd * np.abs(rng.standard_cauchy(n_dims)), np.array(LEAST_SLOPES)
     log_odds, spread = logit(rng.beta(LEVEL_SHAPE, 1)), rng.lognormal(0, SPREAD_PRECISION**-0.5)
-    sigma = stats.truncnorm.rvs(TAU_MAX**-0.5 / SIGMA_SD, np.inf, scale=SIGMA_SD, random_state=rng)
+    sigma = 0.0
+    while sigma < TAU_MAX**-0.5:
+        slopes = least + (1 - least) * rng.lognormal(0, SLOPE_SD, len(least))
+        sigma = abs(rng.normal(0, SIGMA_SD)) / stats.gmean(slopes)
     parameters = {
         "tau": sigma**-2,
-        "slopes": least + (1 - least) * rng.lognormal(0, SLOPE_SD, len(least)),
+        "slopes": slopes,
         "axis_sd": axis_sd,
         "specificity_odds": np.exp(log_odds),
         "specificity_spread": spread,
