@@ -8,25 +8,22 @@ import numba
 
 from bmds.errors import InputError
 from bmds.kernels.cache import KernelCache
+from bmds.kernels.linking import LinkOnlyCompiler
 
 # Kernels allocate nothing, so reference counting (`_nrt`) is off: it would cost an atomic
 # operation for each array at each call. Flags are inherited unless stated, so state them all.
 OPTIONS = {"error_model": "numpy", "fastmath": False, "_nrt": False, "no_cfunc_wrapper": True}
+INNER = {**OPTIONS, "no_cpython_wrapper": True, "pipeline_class": LinkOnlyCompiler}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that only other kernels call."""
-    return numba.njit(function, no_cpython_wrapper=True, **OPTIONS)
+    return numba.njit(function, **INNER)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a kernel that is copied into its callers, to save the cost of the call."""
-    return numba.njit(function, no_cpython_wrapper=True, forceinline=True, **OPTIONS)
-
-
-def pasted(function: Callable[..., Any]) -> Any:
-    """Paste a function's source into its callers, for values that Numba cannot return."""
-    return numba.njit(function, inline="always", **OPTIONS)
+    return numba.njit(function, forceinline=True, **INNER)
 
 
 def entry(function: Callable[..., Any]) -> Any:

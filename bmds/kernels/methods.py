@@ -6,13 +6,13 @@ nothing when it runs, and only the parts in use are ever compiled.
 """
 
 from collections.abc import Callable
-from inspect import signature
+from inspect import isfunction, signature
 from typing import Any, TypeVar
 
 from numba import types
 from numba.extending import intrinsic, overload_method
 
-from bmds.kernels.compiler import OPTIONS
+from bmds.kernels.compiler import INNER
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 _declared: set[str] = set()
@@ -23,10 +23,11 @@ def method(function: Method) -> Method:
     name = function.__name__
     if name not in _declared:
         _declared.add(name)
-        options = {**OPTIONS, "forceinline": name != "run", "no_cpython_wrapper": True}
+        options = {**INNER, "forceinline": name != "run"}
 
         def choose(self: Any, *_: Any) -> Any:
-            return getattr(self.instance_class, name, None)
+            found = getattr(self.instance_class, name, None)
+            return found if isfunction(found) else None  # it may be a field of another tuple
 
         choose.__signature__ = signature(function)  # type: ignore[attr-defined]
         overload_method(types.BaseNamedTuple, name, jit_options=options, strict=False)(choose)

@@ -14,7 +14,6 @@ from bmds.moves.groups import Groups, find_groups
 from bmds.moves.move import Move
 
 MOST_SEARCHED = 2**17  # objects times maps, in the search for neighbours
-MOST_TRIES = 2.0  # of one candidate in a sweep
 
 
 class Rota(NamedTuple):
@@ -24,6 +23,7 @@ class Rota(NamedTuple):
     merits: np.ndarray  # how much each is worth, if it is accepted
     costs: np.ndarray  # in rows
     tally: np.ndarray  # (2, candidates): lanes that have tried, and that have accepted
+    most_rate: float
 
 
 class Jump(Move, Protocol):
@@ -34,10 +34,14 @@ class Jump(Move, Protocol):
         """The kernel: try one candidate, and return the lanes that accepted."""
 
 
-def new_rota(merits: np.ndarray, costs: np.ndarray | float) -> Rota:
+def new_rota(merits: np.ndarray, costs: np.ndarray | float, most_rate: float = 2.0) -> Rota:
     count = len(merits)
     return Rota(
-        np.zeros(count), merits.astype(float), np.full(count, costs, float), np.zeros((2, count))
+        np.zeros(count),
+        merits.astype(float),
+        np.full(count, costs, float),
+        np.zeros((2, count)),
+        most_rate,
     )
 
 
@@ -46,7 +50,8 @@ def share_out(rota: Rota, tally: np.ndarray, rows: float) -> np.ndarray:
     tried, accepted = tally
     chances = (accepted + 0.1) / (tried + 1)
     weights = np.sqrt(np.minimum(chances, 0.25) / rota.costs) * rota.merits
-    return np.minimum(rows * weights / max(weights @ rota.costs, 1e-300), MOST_TRIES)
+    rates = rows * weights / max(weights @ rota.costs, 1e-300)
+    return np.minimum(rates, rota.most_rate)
 
 
 @inlined

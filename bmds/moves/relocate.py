@@ -20,6 +20,7 @@ from bmds.moves.jump import Rota, Survey, new_rota, run_rota
 from bmds.moves.move import indices
 
 TRIES = 6  # in a row: each then needs one new row, where a lone try needs two
+MOST_FAVOUR = 12.0
 WIDENINGS = np.array([1.0] * 6 + [4.0, 16.0])  # only wide cubes can fetch back a stray
 
 
@@ -84,6 +85,11 @@ def relocate(survey: Survey) -> Relocate:
     owners, anchors = survey.anchors.T
     objects = np.unique(owners[survey.movable[owners]])
     ranges = [np.searchsorted(owners, objects, side) for side in ("left", "right")]  # type: ignore[call-overload]
-    rota = new_rota(survey.need[objects] ** 2, 1 + TRIES)
+    # An object whose anchors are not all close by has a second site, and few tries will reach it.
+    away = np.linalg.norm(survey.maps[0, owners] - survey.maps[0, anchors], axis=1)
+    roaming = np.maximum.reduceat(away, np.searchsorted(owners, np.arange(len(survey.need))))
+    roaming = roaming / (survey.spacing + 1e-300) + 1e-300
+    merits = np.minimum(survey.need * roaming / np.median(roaming), MOST_FAVOUR)[objects] ** 2
+    rota = new_rota(merits, 1 + TRIES, MOST_FAVOUR)
     table = indices(np.column_stack([objects, *ranges]))
     return Relocate(rota, table, indices(anchors), survey.spacing[objects].astype(float))

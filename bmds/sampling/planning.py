@@ -8,11 +8,12 @@ import numpy as np
 from bmds.kernels.lanes import LANES
 
 FIRST_SWEEPS = 16
-MARGIN = 2.0  # on the verdict's ESS, since both the forecast and the verdict are estimates
-WORST_SHARE = 0.3  # of that goal, which the very slowest quantity needs for its R-hat
+MARGIN = 1.8  # on the verdict's ESS, since both the forecast and the verdict are estimates
+WORST_SHARE = 0.25  # of that goal, which the very slowest quantity needs for its R-hat
 LEGIBLE_ESS = 50  # a smaller one forecasts nothing
 RUNG_GAP = 1.5  # between neighbouring log betas, times the root of the number of unknowns
 SWEEPS_PER_SQUARED_RUNG = 16  # in a round: replicas cross a ladder by diffusion
+LARGE_LADDER = 3200  # over the unknowns, caps that: each rung of a large map heats it less
 LEAST_HEATING = 1.5  # a ladder that cannot divide beta by this much is not worth its lanes
 HOPELESS = 6.0  # SDs of the energy
 MELTING_PRECISION = 30.0  # tau times an object's partners, at which objects pass each other
@@ -25,6 +26,7 @@ class Plan:
     sweeps: int
     rungs: int = 1
     kept: bool = False  # then nothing adapts, and its draws are judged
+    melts: bool = False  # whether it begins by annealing the hotter half of each ladder afresh
 
 
 @dataclass(frozen=True)
@@ -45,22 +47,27 @@ class Reading:
         return self.ess >= max(1.5 * self.ladders, LEGIBLE_ESS) and not self.stuck
 
 
-def next_plan(last: Plan, reading: Reading, least_ess: float, most_rungs: int) -> Plan:
-    """Once the chains' pace can be read, a round long enough to keep; until then, a longer one."""
-    if reading.legible:
-        growth = MARGIN * least_ess / min(reading.ess, reading.least_ess / WORST_SHARE)
-        growth = max(growth, 1.5) if last.kept else growth  # it fell short in spite of the forecast
-        return Plan(math.ceil(growth * last.sweeps), last.rungs, kept=True)
-    sweeps = 2 * last.sweeps
-    longer = (2 * last.rungs) ** 2 * SWEEPS_PER_SQUARED_RUNG <= sweeps
-    return Plan(sweeps, min(last.rungs * (2 if longer else 1), most_rungs))
+def next_plan(last: Plan, reading: Reading, goal: float, unknowns: int, most_rungs: int) -> Plan:
+    """Once the chains' pace can be read, a round long enough to keep; until then, a longer trial.
+
+    A ladder is doubled when replicas could cross the longer one often enough in the next round.
+    That is so too if a round fell far short of its forecast, which is how a rare barrier shows.
+    """
+    growth = MARGIN * goal / min(reading.ess, reading.least_ess / WORST_SHARE)
+    crossing = min(SWEEPS_PER_SQUARED_RUNG, LARGE_LADDER / unknowns) * (2 * last.rungs) ** 2
+    longer = 2 * last.sweeps >= crossing and last.rungs < most_rungs
+    if reading.legible and not (last.kept and longer and growth > 2 * MARGIN):
+        return Plan(math.ceil(max(growth, 1.5 * last.kept) * last.sweeps), last.rungs, kept=True)
+    rungs, apart = last.rungs * (1 + longer), reading.ess < 2 * reading.ladders
+    sweeps = last.sweeps // 2 if last.kept and longer else 2 * last.sweeps
+    return Plan(sweeps, rungs, melts=bool(longer or (rungs > 1 and apart)))
 
 
-def within(plan: Plan, affordable: float) -> Plan:
-    """A trial must leave enough work for a longer round after it. Otherwise the rest is kept."""
+def within(plan: Plan, affordable: float, rungs: int) -> Plan:
+    """A trial must leave work for a longer round. Otherwise the rest is kept, at `rungs`."""
     if plan.kept:
         return replace(plan, sweeps=int(min(plan.sweeps, affordable)))
-    return plan if 4 * plan.sweeps <= affordable else Plan(int(affordable), plan.rungs, kept=True)
+    return plan if 4 * plan.sweeps <= affordable else Plan(int(affordable), rungs, kept=True)
 
 
 def rescues(energies: np.ndarray, unknowns: int) -> np.ndarray:

@@ -36,11 +36,11 @@ from bmds.sampling.runner import Runner
 
 # The most rows that each jump may evaluate, per object and sweep. The walk takes 4.
 JUMPS: dict[Callable[[Survey], Jump], float] = {
-    swap: 3.0,
-    relocate: 2.0,
-    mirror: 0.5,
-    turn: 0.5,
-    shift: 0.5,
+    swap: 2.0,
+    relocate: 3.0,
+    mirror: 1.0,
+    turn: 0.25,
+    shift: 0.25,
 }
 
 
@@ -67,6 +67,7 @@ class Population:
         moves = walks(np.less(*self._bounds), stiffness / n_dims, bool(own))
         axes, self._n_walks, self.bundles = max(n_dims, 2), len(moves), []
         slots = [*range(n_dims), *[axes] * bool(own)]
+        self.unknowns = n * len(slots)
         for some in maps.reshape(-1, LANES, n, n_dims):
             x = np.zeros((n, axes + len(own), LANES), dtype)
             x[:, :n_dims], x[:, axes:] = some.transpose(1, 2, 0), np.reshape(own, (-1, 1))
@@ -107,11 +108,13 @@ class Population:
         """Gamma densities with the means and spreads of the coldest replicas' parameters."""
         return np.array([1 / (self._logs.var(axis=1) + 1e-12), np.exp(self._logs.mean(axis=1))])
 
-    def rescue(self, outcomes: list[Outcome], chains: int, unknowns: int) -> None:
+    def rescue(self, outcomes: list[Outcome], chains: int) -> None:
         """Replace hopeless replicas from within their own chain, so that chains stay independent."""
         by_chain = np.reshape([outcome.energies for outcome in outcomes], (chains, -1))
         starts = np.arange(chains)[:, None] * by_chain.shape[1]
-        sources = (starts + [rescues(own, unknowns) for own in by_chain]).reshape(-1, LANES) % LANES
+        sources = (starts + [rescues(own, self.unknowns) for own in by_chain]).reshape(
+            -1, LANES
+        ) % LANES
         self.rescued += int(np.sum(sources != np.arange(LANES)))
         self.bundles = list(map(with_lanes, self.bundles, sources))
 

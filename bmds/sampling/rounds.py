@@ -27,6 +27,7 @@ from bmds.sampling.settings import Settings
 MOST_WORK = 6e11  # at effort 1
 SLIGHT_WORK = 2e6  # less than a round's overhead, so no round is shorter
 RECORDED = 1024  # draws in a round, at least
+MANY_SAMPLES = 5000  # beyond them, the goal for ESS grows with their square root
 
 
 class Rounds(NamedTuple):
@@ -40,61 +41,66 @@ class Rounds(NamedTuple):
 
 
 def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> Rounds:
-    model, replicas = population.model, LANES * len(population.bundles)
-    n, n_pairs = model.observations.n_objects, model.observations.n_pairs
-    unknowns = n * model.n_dims + n * bool(model.prior.own_slots)
+    replicas, unknowns = LANES * len(population.bundles), population.unknowns
     most_rungs = planning.longest_ladder(unknowns, settings.chains // len(population.bundles))
-    least_ess = limits_for(max(settings.n_samples, FEWEST_SAMPLES), settings.chains, 1).ess_bulk
-    least_ess *= math.sqrt(max(settings.n_samples / 5000, 1))
+    goal = limits_for(max(settings.n_samples, FEWEST_SAMPLES), settings.chains, 1).ess_bulk
+    goal *= math.sqrt(max(settings.n_samples / MANY_SAMPLES, 1))
 
     # A few sweeps from the start show roughly where the parameters lie.
-    need, betas = np.ones(n), np.ones(1)
+    need = np.ones(len(monitor.labels))
     population.survey(need)
-    population.run(
-        "Starting", Stretch(FIRST_SWEEPS // 2, betas, population.tether(), adapting=True)
-    )
+    stretch = Stretch(FIRST_SWEEPS // 2, np.ones(1), population.tether(), adapting=True)
+    population.run("Starting", stretch)
     slight = math.ceil(SLIGHT_WORK / population.sweep_work)
-    plan, anneals = (
-        Plan(max(FIRST_SWEEPS, slight, settings.burn_in * settings.chains // replicas)),
-        0,
-    )
+    burn_in = settings.burn_in * settings.chains // replicas
+    plan, anneals = Plan(max(FIRST_SWEEPS, slight, burn_in), melts=True), 0
     while True:
-        if not plan.kept or len(betas) != plan.rungs:
-            tether = population.tether()
-            melted = planning.melting_beta(tether[1, TAU], 2 * n_pairs / n)
-            betas = planning.ladder(plan.rungs, unknowns, melted)
-            tuning = Stretch(max(plan.sweeps // 4, FIRST_SWEEPS // 2), betas, tether, adapting=True)
-            if plan.rungs > 1 or not anneals:
-                # Exchanges send replicas that froze badly to the hot end, where they start afresh.
-                cooling = replace(tuning, sweeps=max(plan.sweeps // 2, FIRST_SWEEPS), melt=melted)
-                population.run(
-                    "Annealing", replace(cooling, first_melted=plan.rungs // 2), 2 * plan.sweeps
-                )
-                anneals += 1
-            population.survey(need)
-            outcomes = population.run("Tuning", tuning, 2 * plan.sweeps)
-            if plan.rungs == 1:
-                population.rescue(outcomes, settings.chains, unknowns)
-            population.share_out()
-
+        if not plan.kept:
+            stretch, anneals = _tune(population, plan, need, settings.chains), anneals + plan.melts
         ladders = replicas // plan.rungs
-        count = math.ceil(
-            max(RECORDED, settings.draws_per_chain * settings.chains * plan.kept) / ladders
+        count = -(-max(RECORDED, settings.draws_per_chain * settings.chains * plan.kept) // ladders)
+        plan = replace(plan, sweeps=max(plan.sweeps, slight, count * plan.kept))
+        draws, round_trips = population.sample(
+            "Sampling" if plan.kept else "Warming up",
+            replace(
+                stretch, sweeps=plan.sweeps, draws=min(count, plan.sweeps), adapting=not plan.kept
+            ),
+            0 if plan.kept else 4 * plan.sweeps,
         )
-        plan = replace(plan, sweeps=max(plan.sweeps, slight, count if plan.kept else 0))
-        stretch = Stretch(plan.sweeps, betas, tether, min(count, plan.sweeps), not plan.kept)
-        stage, to_follow = ("Sampling", 0) if plan.kept else ("Warming up", 4 * plan.sweeps)
-        draws, round_trips = population.sample(stage, stretch, to_follow)
 
         blocks = monitor.values(draws.x, draws.parameters)
         sizes = np.concatenate([ess(block.reshape(len(block), ladders, -1)) for block in blocks])
         reading = Reading(ladders, *np.quantile(sizes, [EXCUSED, 0.001], method="lower"))
-        need = monitor.by_object(np.median(sizes) / sizes)
+        need = np.maximum(np.sqrt(need), monitor.by_object(np.median(sizes) / sizes))
         affordable = max(settings.effort * MOST_WORK - population.work, 0) / population.sweep_work
         if plan.kept:
             draws = draws.thinned(settings.n_samples, settings.chains)
             verdict = diagnose(monitor, draws.x, draws.parameters, settings.chains, reading.stuck)
-            futile = reading.ess > 4 * settings.n_samples or settings.n_samples < FEWEST_SAMPLES
-            if verdict.converged or futile or affordable < plan.sweeps:
+            too_few = settings.n_samples < max(FEWEST_SAMPLES, reading.ess / 4)  # to show it
+            if verdict.converged or too_few or affordable < plan.sweeps:
                 return Rounds(draws, verdict, plan, round_trips, anneals)
-        plan = planning.within(planning.next_plan(plan, reading, least_ess, most_rungs), affordable)
+            if settings.n_samples >= RECORDED / 2:
+                reading = replace(reading, ess=min(reading.ess, verdict.ess_bulk, verdict.ess_tail))
+        plan = planning.next_plan(plan, reading, goal, unknowns, most_rungs)
+        plan = planning.within(plan, affordable, len(stretch.betas))
+
+
+def _tune(population: Population, plan: Plan, need: np.ndarray, chains: int) -> Stretch:
+    """Set up a trial's ladder and jumps. `need` is how slowly each object has mixed."""
+    observations, tether = population.model.observations, population.tether()
+    partners = 2 * observations.n_pairs / observations.n_objects
+    melted = planning.melting_beta(tether[1, TAU], partners)
+    betas = planning.ladder(plan.rungs, population.unknowns, melted)
+    tuning = Stretch(max(plan.sweeps // 4, FIRST_SWEEPS // 2), betas, tether, adapting=True)
+    if plan.melts:
+        # Exchanges send replicas that froze badly to the hot end, so those start afresh.
+        cooling = replace(
+            tuning, sweeps=2 * tuning.sweeps, melt=melted, first_melted=plan.rungs // 2
+        )
+        population.run("Annealing", cooling, 4 * plan.sweeps)
+    population.survey(need)
+    outcomes = population.run("Tuning", tuning, 4 * plan.sweeps)
+    if plan.rungs == 1:
+        population.rescue(outcomes, chains)
+    population.share_out()
+    return tuning
