@@ -56,7 +56,7 @@ def automatic_prior_sd(observations: Observations, start: np.ndarray) -> float:
 def automatic_tau_min(
     observations: Observations, start: np.ndarray, prior_sd: float, tau_max: float
 ) -> float:
-    """0, unless a shapeless map that calls the data noise could outweigh the faithful one.
+    """0, unless a shapeless map that calls the data noise could outweigh or hide the true one.
 
     Fine detail leaves a faithful map so little volume that it can, the sooner the fewer pairs
     there are to resist. For f freedoms and N pairs, volume swells a map by exp(f / (N tau)), so a
@@ -78,10 +78,14 @@ def automatic_tau_min(
     nearest = np.full(n, logs.max())
     for end in (first, second):
         np.minimum.at(nearest, end, logs - np.log(weights) / 2)
-    volume = n_dims * np.sum(nearest - math.log(prior_sd) + math.log(faithful) / 2) * (1 - 1 / n)
-    if (count / 2 + 1) * math.log(shapeless / faithful) + volume > SAFE_LOG_ODDS:
+    freedoms = _freedoms(start)
+    volume = freedoms * (nearest.mean() - math.log(prior_sd) + math.log(faithful) / 2)
+    outweighs = (count / 2 + 1) * math.log(shapeless / faithful) + volume < SAFE_LOG_ODDS
+    # Blown up by exp(s), clusters pull back with the force N / s, against their volume's f.
+    detail = math.log(root_mean_square(observations)) - nearest.mean() - 1
+    if not (outweighs or 2 * detail > count / freedoms):
         return 0.0
-    return min(_freedoms(start) / count / MOST_LOG_GROWTH, tau_max / 2)
+    return min(freedoms / count / MOST_LOG_GROWTH, tau_max / 2)
 
 
 def _freedoms(x: np.ndarray) -> float:

@@ -43,6 +43,7 @@ from bmds.moves.rescale import OF_NOISE, rescale
 OPEN = 2.0**32  # an interval with one end reaches this many times farther, or nearer
 SAME = 1e-9  # values this close, relatively, are tied
 COARSE = 0.05  # a step of the scale that is less of a value than this is negligible
+NEGLIGIBLE = 0.01  # of the median dissimilarity
 WIDE_GAP = 1.0  # between neighbouring log values
 
 LEAST_SLOPES = (0.5, 0.0, 0.0, 0.0)
@@ -57,7 +58,7 @@ class Student:
 
     unit: float  # the median dissimilarity, which g leaves as it is
     pieces: tuple[tuple[float, float], ...]  # their ends, in log(delta / unit)
-    floor: float  # a zero is at most this
+    floor: float  # a smaller value, such as zero, is only known to be at most this
     ceiling: float | None = None  # pairs tied at the top of the scale are at least this far
     step: float = 0.0  # between the points of a coarse scale
 
@@ -74,6 +75,9 @@ class Student:
         inner = values[(values > 0) & ~(at_top & bool(ceiling))]
         inner = inner if len(inner) else values[-1:]
         centre, floor = float(np.median(inner)), max(least - step / 2, least / 2)
+        tiny = inner < NEGLIGIBLE * centre
+        if 0 < tiny.mean() * observations.n_pairs < 0.75 * observations.n_objects:
+            inner, floor = inner[~tiny], NEGLIGIBLE * centre  # near-duplicates, but not clusters
         return cls(centre, _pieces(np.log(inner / centre)), floor, ceiling, step)
 
     def parameters(self, sigma: float) -> tuple[Parameter, ...]:
@@ -83,7 +87,9 @@ class Student:
     def interval(self, values: np.ndarray, censored: np.ndarray | None = None) -> Interval:
         half = np.where(self.step > COARSE * values, self.step / 2, 0)
         low, high = np.maximum(values - half, values / 2), values + half
-        low, high = np.where(values > 0, [low, high], np.c_[[self.floor / OPEN, self.floor]])
+        low, high = np.where(
+            values > self.floor, [low, high], np.c_[[self.floor / OPEN, self.floor]]
+        )
         if self.ceiling:
             high = np.where(np.abs(values / self.ceiling - 1) <= SAME, high * OPEN, high)
         if censored is not None:
