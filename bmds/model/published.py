@@ -62,7 +62,7 @@ def automatic_tau_min(
     there are to resist. For f freedoms and N pairs, volume swells a map by exp(f / (N tau)), so a
     floor on tau rules it out. The odds are Laplace's approximation, near enough for a margin.
     """
-    (n, n_dims), count = start.shape, observations.n_pairs
+    n, count = len(start), observations.n_pairs
     some = np.arange(0, count, 1 + count // MOST_SAMPLED)
     some = some[observations.values[some] > 0]
     first, second, logs = (

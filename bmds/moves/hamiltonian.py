@@ -27,12 +27,7 @@ from bmds.kernels.stream import below, lane_normal, lane_uniform
 from bmds.moves.move import step_factor
 
 GOOD_RATE = 0.75
-import os
-
-LEAPS, MOST_LEAPS = (
-    float(os.environ.get("LEAPS", 5)),
-    64,
-)  # the first is times the root of n; the ridge lengthens with the map
+LEAPS, MOST_LEAPS = 5, 64  # the first is times the root of n: the ridge lengthens with the map
 ROWS_PER_GRADIENT = 1.3  # for each object
 
 

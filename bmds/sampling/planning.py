@@ -15,6 +15,7 @@ RUNG_GAP = 1.5  # between neighbouring log betas, times the root of the number o
 SWEEPS_PER_SQUARED_RUNG = 16  # in a round: replicas cross a ladder by diffusion
 LARGE_LADDER = 3200  # over the unknowns, caps that: each rung of a large map heats it less
 LEAST_HEATING = 1.5  # a ladder that cannot divide beta by this much is not worth its lanes
+FULL_JUMP_SWEEPS = 128
 HOPELESS = 6.0  # SDs of the energy
 MELTING_PRECISION = 30.0  # tau times an object's partners, at which objects pass each other
 
@@ -70,6 +71,11 @@ def within(plan: Plan, affordable: float, rungs: int) -> Plan:
     return plan if 4 * plan.sweeps <= affordable else Plan(int(affordable), rungs, kept=True)
 
 
+def jump_share(sweeps: int) -> float:
+    """Of the jumps' full work. A map that settles in a short round has few barriers to jump."""
+    return min(1.0, sweeps / FULL_JUMP_SWEEPS)
+
+
 def rescues(energies: np.ndarray, unknowns: int) -> np.ndarray:
     """For each of a chain's replicas, the one whose state it should go on from.
 
@@ -96,6 +102,6 @@ def longest_ladder(unknowns: int, chains_per_bundle: int) -> int:
 
 
 def ladder(rungs: int, unknowns: int, melted: float) -> np.ndarray:
-    """Betas between which about a third of exchanges succeed, or closer ones that end at `melted`."""
+    """Betas between which a third of exchanges succeed, or closer ones that end at `melted`."""
     hottest = math.exp(-RUNG_GAP * (rungs - 1) / math.sqrt(unknowns))
     return np.geomspace(1, max(hottest, melted), rungs)

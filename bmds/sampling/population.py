@@ -109,7 +109,7 @@ class Population:
         return np.array([1 / (self._logs.var(axis=1) + 1e-12), np.exp(self._logs.mean(axis=1))])
 
     def rescue(self, outcomes: list[Outcome], chains: int) -> None:
-        """Replace hopeless replicas from within their own chain, so that chains stay independent."""
+        """Replace hopeless replicas from within their own chain, so chains stay independent."""
         by_chain = np.reshape([outcome.energies for outcome in outcomes], (chains, -1))
         starts = np.arange(chains)[:, None] * by_chain.shape[1]
         sources = (starts + [rescues(own, self.unknowns) for own in by_chain]).reshape(
@@ -134,7 +134,7 @@ class Population:
             self.targets = [lay_out(self.model, np.float64)] * len(self.bundles)
             self.bundles = [in_precision(bundle, np.float64) for bundle in self.bundles]
 
-    def survey(self, need: np.ndarray) -> None:
+    def survey(self, need: np.ndarray, share: float) -> None:
         """List the jumps that suit the present maps, favouring the objects in `need`."""
         self.check_precision()
         model, tau = self.model, self.tether()[1, TAU]
@@ -146,13 +146,13 @@ class Population:
             replace(bundle, object_moves=bundle.object_moves[: self._n_walks] + jumps)
             for bundle in self.bundles
         ]
-        self.share_out()
+        self.share_out(share)
 
-    def share_out(self) -> None:
+    def share_out(self, share: float) -> None:
         """Set how often each candidate jump is tried, from how all bundles have fared with it."""
         for at, rows in enumerate(JUMPS.values(), self._n_walks):
             rotas = [cast(Jump, bundle.object_moves[at]).rota for bundle in self.bundles]
             tally = np.sum([rota.tally for rota in rotas], axis=0)
-            rates = share_out(rotas[0], tally, rows * self.model.observations.n_objects)
+            rates = share_out(rotas[0], tally, share * rows * self.model.observations.n_objects)
             for rota in rotas:
                 rota.rates[:] = rates

@@ -48,7 +48,7 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
 
     # A few sweeps from the start show roughly where the parameters lie.
     need = np.ones(len(monitor.labels))
-    population.survey(need)
+    population.survey(need, planning.jump_share(FIRST_SWEEPS))
     stretch = Stretch(FIRST_SWEEPS // 2, np.ones(1), population.tether(), adapting=True)
     population.run("Starting", stretch)
     slight = math.ceil(SLIGHT_WORK / population.sweep_work)
@@ -98,9 +98,9 @@ def _tune(population: Population, plan: Plan, need: np.ndarray, chains: int) -> 
             tuning, sweeps=2 * tuning.sweeps, melt=melted, first_melted=plan.rungs // 2
         )
         population.run("Annealing", cooling, 4 * plan.sweeps)
-    population.survey(need)
+    population.survey(need, share := planning.jump_share(plan.sweeps))
     outcomes = population.run("Tuning", tuning, 4 * plan.sweeps)
     if plan.rungs == 1:
         population.rescue(outcomes, chains)
-    population.share_out()
+    population.share_out(share)
     return tuning
