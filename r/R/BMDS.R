@@ -6,21 +6,18 @@ BMDS <- function(data, posStims, negStims, z, fname = NULL, n.sample = 2500, n.c
     rownames(data) <- NULL
   }
   result <- call_python(
-    "BMDS", python_square(data), python_stimuli(posStims), python_stimuli(negStims),
-    python_coordinates(z, "z"), fname, n.sample, n.chains, n.adapt, python_inits(inits, n.chains),
-    seed_or_random(seed), progress = if (quiet) FALSE else "auto", ...
+    python_package()$BMDS, python_square(data), python_stimuli(posStims), python_stimuli(negStims),
+    python_table(z, "z"), fname, n.sample, n.chains, n.adapt, python_inits(inits, n.chains),
+    python_seed(seed), ...,
+    progress = if (quiet) FALSE else watched(), dialect = "BMDS"
   )
   draws <- field(result, "zhat")
   columns <- field(result, "columns")
   chains <- lapply(seq_len(n.chains), function(chain) {
     mcmc(matrix(draws[chain, , ], n.sample, dimnames = list(NULL, columns)), start = n.adapt + 1)
   })
-  list(
-    zhat = mcmc.list(chains),
-    zhat.ci = as.data.frame(reticulate::py_to_r(result$zhat_ci$to_dict("list"))),
-    tau = field(result, "tau"),
-    converged = field(result, "converged")
-  )
+  original <- list(zhat = mcmc.list(chains), zhat.ci = field(result, "zhat_ci"))
+  new_result(c(original, fields(result, c("tau", "converged"))), result$fit, "BMDS")
 }
 
 python_stimuli <- function(stimuli) {
@@ -38,7 +35,8 @@ python_inits <- function(inits, n.chains) {
   }
   one_chain <- function(values) {
     if (!is.list(values) || is.data.frame(values)) values <- list(z = values)
-    if (!is.null(values[["z"]])) values[["z"]] <- python_coordinates(values[["z"]], "z in inits")
+    if (!is.null(values[["z"]])) values[["z"]] <- python_table(values[["z"]], "z in inits")
+    if (!is.null(values[[".RNG.seed"]])) values$.RNG.seed <- python_seed(values$.RNG.seed)
     reticulate::py_dict(as.list(names(values)), unname(values))
   }
   if (is.list(inits) && is.null(names(inits))) lapply(inits, one_chain) else one_chain(inits)

@@ -29,8 +29,8 @@ BMDS(data, posStims, negStims, z, fname = NULL, n.sample = 2500, n.chains = 2,
     \code{effort} and \code{threads}.}
 }
 \value{
-  A list. A warning comes with it if the chains have not converged, or if the pins leave the map
-  free to slide, turn or flip.
+  A list with \link[=bmds-methods]{methods}. A warning comes with it if the chains have not
+  converged, or if the pins leave the map free to slide, turn or flip.
   \item{zhat}{An \code{\link[coda]{mcmc.list}} with the columns \code{z[1,1]}, \code{z[2,1]} and so
     on. Iterations are numbered from \code{n.adapt + 1}.}
   \item{zhat.ci}{A data frame with a row for each of those columns: \code{stimulus},
@@ -38,7 +38,7 @@ BMDS(data, posStims, negStims, z, fname = NULL, n.sample = 2500, n.chains = 2,
   \item{tau}{The posterior mean precision of the log dissimilarities.}
   \item{converged}{Whether the chains agree and have enough effective draws.}
 }
-\seealso{\link{bmds-package}, for pointing R at the Python package.}
+\seealso{\code{\link{bmds_fit}}, whose model fits real data better and needs no pins.}
 \examples{
 closeness <- 5 - as.matrix(eurodist) / 1000
 z <- matrix(NA, 21, 2, dimnames = list(rownames(closeness), NULL))

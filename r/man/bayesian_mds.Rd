@@ -8,10 +8,11 @@
 }
 \usage{
 bayesian_mds(D, n_dims = 2, n_samples = 1000, burn_in = 200, sigma_init = 1.0,
-             seed = 42, ..., weights = NULL)
+             seed = 42, ..., weights = NULL, progress = NULL)
 
 morie_spatial_voting_bayesian_mds(D, n_dims = 2, n_samples = 1000, burn_in = 200,
-                                  sigma_init = 1.0, seed = 42, ..., weights = NULL)
+                                  sigma_init = 1.0, seed = 42, ..., weights = NULL,
+                                  progress = NULL)
 }
 \arguments{
   \item{D}{Dissimilarities: a square matrix, a data frame or a \code{dist} object. Missing,
@@ -20,14 +21,15 @@ morie_spatial_voting_bayesian_mds(D, n_dims = 2, n_samples = 1000, burn_in = 200
   \item{n_samples}{Draws returned, over all chains.}
   \item{burn_in}{Sweeps that each chain discards, after its own warm-up.}
   \item{sigma_init}{The starting value of sigma.}
-  \item{seed}{Fixes the result. \code{NULL} draws one from R's generator.}
+  \item{seed}{Any whole number. \code{NULL} draws one from R's generator, so that \code{set.seed}
+    fixes the result.}
   \item{\dots}{Options of the Python function: \code{method}, \code{chains}, \code{effort},
-    \code{prior_sd}, \code{tau_max}, \code{noise}, \code{symmetrize}, \code{threads} and
-    \code{progress}.}
+    \code{prior_sd}, \code{tau_max}, \code{noise}, \code{symmetrize} and \code{threads}.}
   \item{weights}{The relative precision of each pair, in any form that \code{D} may take.}
+  \item{progress}{Whether to show a progress bar. By default, if somebody is watching.}
 }
 \value{
-  A list, whose arrays carry the names of \code{D}.
+  A list with \link[=bmds-methods]{methods}, whose arrays carry the names of \code{D}.
   \item{positions, positions_sd}{Mean and SD of the aligned draws, objects by dimensions.}
   \item{distance_mean}{The posterior mean of every distance.}
   \item{sigma, tau}{Posterior means of the SD and the precision of the log dissimilarities.}
@@ -36,9 +38,9 @@ morie_spatial_voting_bayesian_mds(D, n_dims = 2, n_samples = 1000, burn_in = 200
   \item{converged}{Whether the chains agree and have enough effective draws. If not, there is also
     a warning.}
 }
-\seealso{\link{bmds-package}, for pointing R at the Python package.}
+\seealso{\code{\link{bmds_fit}}, whose model fits real data better.}
 \examples{
 fit <- bayesian_mds(eurodist)
-plot(fit$positions, type = "n", asp = 1, xlab = "", ylab = "")
-text(fit$positions, rownames(fit$positions))
+fit$positions["Paris", ]
+plot(fit)
 }

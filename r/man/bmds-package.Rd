@@ -4,24 +4,21 @@
 \docType{package}
 \title{Bayesian Multidimensional Scaling}
 \description{
-  \code{\link{BMDS}} and \code{\link{bayesian_mds}} map objects from their similarities or
-  dissimilarities. The Python package \verb{bayesian-mds} does the work; JAGS is not needed.
+  \code{\link{bmds_fit}} gives the best map that it can, with uncertainty. \code{\link{BMDS}},
+  \code{\link{bayesunfold}} and \code{\link{bayesian_mds}} take the place of the functions of those
+  names. \code{vignette("bmds")} goes from data to figure.
 }
-\section{Pointing R at the Python package}{
-  In a clone of the repository, install the Python package:
-  \preformatted{python3 -m venv .venv
-.venv/bin/pip install .}
-  Then name that Python in \file{~/.Renviron}, and restart R:
-  \preformatted{RETICULATE_PYTHON=/path/to/clone/.venv/bin/python}
-  On Windows the programs are in \file{.venv/Scripts}. For one session, set the variable with
-  \code{Sys.setenv} before anything uses Python. \code{reticulate::py_config()} shows the Python
-  in use.
+\section{Python}{
+  The package carries its own Python source. On first use \pkg{reticulate} downloads a Python and
+  the libraries that it needs, and the sampler is compiled. Later sessions reuse all three.
 
-  The package named \verb{bmds} on PyPI is unrelated.
+  A Python that you name, as with the environment variable \env{RETICULATE_PYTHON}, is used
+  instead. If it lacks a library, the error gives the command that installs it. Do not install
+  \verb{bmds} from PyPI: that is an unrelated package.
 }
 \section{Errors and warnings}{
-  Python's errors and warnings arrive as R conditions that carry the name of the Python class,
-  such as \code{"ValueError"} or \code{"ConvergenceWarning"}.
+  They are R conditions that carry the names of Python's classes, such as \code{"ValueError"} or
+  \code{"ConvergenceWarning"}.
 }
 \references{
   Bakker, R. and Poole, K. T. (2013). Bayesian metric multidimensional scaling.

@@ -35,7 +35,7 @@ test_that("R's seed fixes the result", {
 test_that("data frames and names give the same fit as matrices and numbers", {
   z <- data.frame(pins, row.names = LETTERS[1:8])[8:1, ]
   frame <- data.frame(similarities, row.names = NULL)
-  expect_identical(pinned_fit(frame, c("B", "C"), factor(c("H", "E")), z), plain)
+  expect_identical(c(pinned_fit(frame, c("B", "C"), factor(c("H", "E")), z)), c(plain))
   expect_equal(pinned_fit(unname(similarities))$zhat.ci$stimulus[1], "1 D1")
 })
 

@@ -32,7 +32,7 @@ test_that("an NA among integers is a missing pair", {
   weights[1, 2] <- weights[2, 1] <- 0
   without_pair <- refit(whole, weights = weights)
   whole[1, 2] <- whole[2, 1] <- NA
-  expect_identical(expect_no_warning(refit(whole)), without_pair)
+  expect_identical(c(expect_no_warning(refit(whole))), c(without_pair))
 })
 
 test_that("names stay text", {
