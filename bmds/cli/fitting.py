@@ -51,8 +51,11 @@ def demo(out: Path | None, overwrite: bool, model: str) -> None:
         outputs.write_fit(result, folder, **drawn)
         folder.announce()
     elif outputs.can_draw(DEMO_PICTURE):
-        outputs.save_picture(bmds.plot.map(result, **drawn), Path(DEMO_PICTURE), SCREEN_DPI)
-        note(f"Wrote {DEMO_PICTURE}. With --out DIR, the demo writes its tables too.")
+        try:
+            outputs.save_picture(bmds.plot.map(result, **drawn), Path(DEMO_PICTURE), SCREEN_DPI)
+            note(f"Wrote {DEMO_PICTURE}. With --out DIR, the demo writes its tables too.")
+        except OSError as error:  # nobody asked for a file here
+            note(f"No picture was written. {error}")
 
 
 @command

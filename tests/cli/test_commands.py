@@ -149,6 +149,13 @@ def test_demo_prints_a_short_report_and_leaves_a_picture(run):
     assert listing(".") == {"bmds-demo.png"}
 
 
+def test_the_published_demo_runs_where_it_cannot_write(run):
+    Path("bmds-demo.png").mkdir()
+    result = run("demo --model published")
+    assert "Prior" in result.stdout
+    assert "No picture was written" in result.stderr
+
+
 def test_demo_needs_no_extra(run, no_plots):
     result = run("demo --out out")
     assert "102 objects" in result.stdout
