@@ -49,14 +49,18 @@ def without_a_chain():
 
 
 def between_seeds():
-    yield agreement.judge([agreement.run(index) for index in range(agreement.PROBLEMS)])
+    """With a low ceiling on the work, since a fit that never settles is not compared anyway."""
+    outcomes = [
+        agreement.run(index, agreement.SLIGHT_EFFORT) for index in range(agreement.PROBLEMS)
+    ]
+    yield agreement.judge(outcomes)
 
 
 PARTS = {
     "jags": against_jags,
     "claim": published_claim,
-    "calibration": calibrated,
     "exact": without_a_chain,
+    "calibration": calibrated,
     "agreement": between_seeds,
 }
 

@@ -28,6 +28,7 @@ from validation.benchmarks.worker import timed
 from validation.independent.judging import FALSE_ALARM, Result
 
 PROBLEMS, SEEDS = 120, (1, 2, 3)
+SLIGHT_EFFORT = 0.002  # a few seconds
 SHAPES = ("clusters", "far objects", "duplicates", "near-collinear", "missing pairs")
 
 

@@ -30,10 +30,11 @@ def test_calibration_catches_a_planted_fault(fault):
 
 
 @pytest.mark.parametrize(
-    "count", [10, pytest.param(agreement.PROBLEMS, marks=pytest.mark.slow)], ids=["quick", "all"]
+    ("count", "effort"),
+    [(12, agreement.SLIGHT_EFFORT), pytest.param(agreement.PROBLEMS, 1, marks=pytest.mark.slow)],
 )
-def test_converged_seeds_agree(count):
-    outcomes = [agreement.run(index) for index in range(count)]
+def test_converged_seeds_agree(count, effort):
+    outcomes = [agreement.run(index, effort) for index in range(count)]
     assert_passes(agreement.judge(outcomes))
     assert all(all(outcome.converged) for outcome in outcomes)
 

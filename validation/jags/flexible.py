@@ -59,16 +59,17 @@ def make():
     write_record(NAME, model, run.version, LENGTH, fields, *_quantities(run.draws, run.parameters))
 
 
-def _judge(name, model):
-    samples = sample(model, Settings(DRAWS, 0, SIGMA_START, chains=CHAINS, threads=1))
+def _judge(name, model, ladder=False):
+    with forced_ladder() if ladder else nullcontext():
+        samples = sample(model, Settings(DRAWS, 0, SIGMA_START, chains=CHAINS, threads=1))
     ours = _quantities(*simulating.unscaled(samples.draws))
+    assert samples.run.round_trips > 0 or not ladder
     return judge_moments(name, *ours, read_moments(NAME))
 
 
 def check(ladder=False):
     name = f"JAGS, flexible model{', ladder forced' * ladder}: 8 objects, censored pairs, weights"
-    with forced_ladder() if ladder else nullcontext():
-        return _judge(name, case())
+    return _judge(name, case(), ladder)
 
 
 def check_fault(fault):
