@@ -13,8 +13,9 @@ def forced_ladder() -> AbstractContextManager[object]:
     """Within it, every round after the first has a ladder."""
     next_plan = planning.next_plan
 
-    def with_rungs(*readings: object) -> planning.Plan:
-        plan = next_plan(*readings)
-        return replace(plan, rungs=max(plan.rungs, RUNGS))
+    def with_rungs(last: planning.Plan, *readings: object) -> planning.Plan:
+        if last.rungs < RUNGS:
+            return replace(last, sweeps=2 * last.sweeps, rungs=RUNGS, kept=False)
+        return next_plan(last, *readings)
 
     return mock.patch.object(planning, "next_plan", with_rungs)
