@@ -88,7 +88,7 @@ class Student:
         half = np.where(self.step > COARSE * values, self.step / 2, 0)
         low, high = np.maximum(values - half, values / 2), values + half
         low, high = np.where(
-            values > self.floor, [low, high], np.c_[[self.floor / OPEN, self.floor]]
+            values >= self.floor, [low, high], np.c_[[self.floor / OPEN, self.floor]]
         )
         if self.ceiling:
             high = np.where(np.abs(values / self.ceiling - 1) <= SAME, high * OPEN, high)
