@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 LEAST_ESS, MOST_COMMON_R_HAT, MOST_R_HAT = 400, 1.02, 1.05
 EXCUSED = 0.05  # of the quantities, from the first two of those
+EASIEST_R_HAT = 1.25  # one chain of four in a mode of its own gives about 1.5
 FEWEST_SAMPLES = 100
 
 
@@ -35,7 +36,8 @@ def limits_for(n_samples: int, chains: int, n_quantities: int) -> Limits:
     ess, halves = min(LEAST_ESS, 0.45 * n_samples - 20), 2 * chains
     spread = chdtri(halves - 1, [EXCUSED, 0.01 / n_quantities]) / (halves - 1)
     by_chance = np.sqrt(1 + halves * (spread / ess - 1 / min(n_samples, 1000)))
-    return Limits(ess, ess, *np.maximum(by_chance, [MOST_COMMON_R_HAT, MOST_R_HAT]).tolist())
+    usual = MOST_COMMON_R_HAT, MOST_R_HAT
+    return Limits(ess, ess, *np.clip(by_chance, usual, EASIEST_R_HAT).tolist())
 
 
 @dataclass(frozen=True, eq=False)
