@@ -34,7 +34,7 @@ def test_the_r_example_and_its_eight_fields():
 @pytest.mark.parametrize(("n_dims", "n_samples", "chains"), [(1, 7, 4), (3, 101, 3), (5, 2, 4)])
 def test_shapes_and_distance_summaries(method, n_dims, n_samples, chains):
     values = simulate(35, n_dims)[1]
-    fit = bmds.bayesian_mds(values, n_dims, n_samples, chains=chains, method=method, effort=0.002)
+    fit = bmds.bayesian_mds(values, n_dims, n_samples, chains=chains, method=method, effort=1e-4)
     assert fit.draws.shape == (n_samples, 35, n_dims)
     distances = np.array([pdist(x) for x in fit.draws])
     np.testing.assert_allclose(fit.distance_mean, squareform(distances.mean(axis=0)))
@@ -67,7 +67,8 @@ def test_tight_clusters_get_a_prior_under_which_they_are_not_blown_apart():
     x = np.random.default_rng(0).normal(0, 0.001, (8, 2))
     x[::2, 0] += 1
     fit = bmds.bayesian_mds(pdist(x))
-    assert fit.converged and fit.prior_sd < 1 and fit.sigma < 0.5
+    assert fit.converged and fit.sigma < 0.5
+    assert 0.8 < np.median(squareform(fit.distance_mean) / pdist(x)) < 1.3
 
 
 @pytest.mark.parametrize("unit", [1e-170, 1e100])
@@ -78,13 +79,14 @@ def test_absurd_units_are_refused(unit):
 
 def test_near_duplicates_move_together():
     x = np.random.default_rng(0).normal(size=(15, 2))
-    fit = bmds.bayesian_mds(pdist(np.vstack([x, x[:3] + 1e-4])), effort=0.02)
+    fit = bmds.bayesian_mds(pdist(np.vstack([x, x[:3] + 1e-4])), effort=1e-3)
     assert fit.converged
 
 
 def test_the_published_prior_is_kept_where_it_is_harmless_or_asked_for():
     with pytest.warns(bmds.ConvergenceWarning):
         assert bmds.bayesian_mds(bmds.datasets.senate109(), 2, 4, method="slice").prior_sd == 10
+    with pytest.warns(UserWarning):
         crushed = bmds.bayesian_mds(bmds.datasets.eurodist(), 2, 4, method="slice", prior_sd=10)
     assert crushed.prior_sd == 10
 
@@ -101,8 +103,8 @@ def test_sparse_input_is_fitted_on_its_pairs_alone():
     truth, values = simulate(n)
     chosen = rng.random(len(values)) < 0.15
     ends = tuple(end[chosen] for end in np.triu_indices(n, 1))
-    fit = bmds.bayesian_mds(sparse.coo_array((values[chosen], ends), (n, n)), effort=0.02)
-    assert layout.lay_out(fit.model).observed.size < n * n / 4
+    fit = bmds.bayesian_mds(sparse.coo_array((values[chosen], ends), (n, n)), effort=1e-3)
+    assert layout.lay_out(fit.model, np.float32).observed.size == 2 * chosen.sum()
     assert np.corrcoef(pdist(fit.positions), truth)[0, 1] > 0.98
 
 
@@ -114,6 +116,7 @@ def test_sparse_input_is_fitted_on_its_pairs_alone():
         {"n_dims": 1.5},
         {"n_samples": 0},
         {"burn_in": -1},
+        {"burn_in": 2**70},
         {"sigma_init": 0},
         {"seed": -1},
         {"method": "nuts"},

@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist
 import bmds
 
 pytestmark = pytest.mark.filterwarnings("ignore::bmds.ConvergenceWarning")
-LIGHT = {"n_samples": 400, "effort": 0.002, "tau_max": 100, "threads": 1}
+LIGHT = {"n_samples": 400, "effort": 1e-4, "tau_max": 100, "threads": 1}
 
 
 def simulate(rng, noise, sigma, weights):

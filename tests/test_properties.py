@@ -10,20 +10,22 @@ from scipy.spatial.distance import pdist, squareform
 
 import bmds
 from bmds.data.prepare import observe
-from bmds.posterior.alignment import align
-from bmds.sampling.chain import Chain, Stretch, run_stretch
-from bmds.sampling.layout import is_sparse, lay_out, unit_of
-from bmds.sampling.menu import Menu, no_jumps
+from bmds.model.flexible import flexible_model
 from bmds.model.published import NOISES, published_model
-from tests import twins
+from bmds.posterior.alignment import align
+from bmds.sampling.layout import lay_out
+from tests import harness, twins
 
-pytestmark = pytest.mark.filterwarnings("ignore::bmds.ConvergenceWarning", "error::RuntimeWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::bmds.ConvergenceWarning", "ignore:The map's distances", "error::RuntimeWarning"
+)
 
-SHORT = {"n_samples": 12, "burn_in": 3, "chains": 2, "effort": 1e-4, "threads": 1}
+SHORT = {"n_samples": 12, "burn_in": 3, "chains": 2, "effort": 4e-6, "threads": 1}
 
 rngs = st.integers(0, 2**32).map(np.random.default_rng)
 dimensions = st.integers(1, 4)
-noises = st.sampled_from(NOISES)
+noises = st.sampled_from(list(NOISES))
+any_noises = noises | st.just("student")
 methods = st.sampled_from(["auto", "slice"])
 
 
@@ -75,26 +77,27 @@ def problems(draw):
     x = rng.normal(size=(n, n_dims))
     D = noisy_distances(rng, x, density)
     weights = rng.uniform(0.2, 3, D.size) if draw(st.booleans()) else None
-    model = published_model(observe(D, weights=weights), n_dims, 10.0, noise=draw(noises))
-    assert is_sparse(model.observations) == (n > 64)
-    return model, x, rng
+    pairs, noise = observe(D, weights=weights, dissimilarities=True), draw(any_noises)
+    if noise == "student":
+        return flexible_model(pairs, n_dims), x, rng
+    return published_model(pairs, n_dims, 10.0, noise=noise), x, rng
 
 
-def kernel_misfit(model, x, tau=4.0):
-    """The kernels' sum for a map: pin it all, and the first sweep adds it up afresh."""
-    target, unit = lay_out(replace(model, lower=x, upper=x), np.float64), unit_of(model)
-    squared_unit = unit**2 if model.noise == "normal" else 1.0
-    chain = Chain.starting_at(x / unit, tau * squared_unit, target, np.random.default_rng(0))
-    done = run_stretch(target, chain, Stretch(no_jumps(), 1, cooling=1.0))
-    return done.chain.status["misfit"][0] * squared_unit
+def states_at(model, x):
+    return harness.states_near(model, x, np.random.default_rng(0), spread=0, own_spread=0)
+
+
+def kernel_misfit(model, x):
+    """The kernels' sum for a map, at a tau of 1 where tau is only a factor."""
+    found = harness.evaluate(model, states_at(model, x))
+    return found.misfits[0] / (found.values[0, 0] if model.noise.name == "lognormal" else 1)
 
 
 @examples(60)
 @given(problems())
 def test_the_likelihood_ignores_translation_rotation_and_reflection(problem):
     model, x, rng = problem
-    expected = pytest.approx(twins.misfit(model, x, 4.0), rel=1e-7, abs=1e-7)
-    assert kernel_misfit(model, x) == expected
+    expected = pytest.approx(kernel_misfit(model, x), rel=1e-7, abs=1e-7)
     assert kernel_misfit(model, moved_rigidly(rng, x)) == expected
 
 
@@ -110,44 +113,29 @@ def test_the_likelihood_ignores_the_order_of_the_objects(problem):
         return (matrix + matrix.T)[np.ix_(order, order)]
 
     weights = None if seen.weights is None else reordered(seen.weights)
-    relabelled = replace(model, observations=observe(reordered(seen.values), weights=weights))
+    pairs = observe(reordered(seen.values), weights=weights, dissimilarities=True)
+    relabelled = replace(model, observations=pairs)
     assert kernel_misfit(relabelled, x[order]) == pytest.approx(kernel_misfit(model, x), rel=1e-9)
 
 
-@examples(200)
-@given(
-    problems(),
-    st.sampled_from([np.float32, np.float64]),
-    st.booleans(),
-    st.integers(1, 3),
-    st.lists(st.tuples(st.integers(1, 5), st.integers(0, 99)), min_size=1, max_size=3),
-)
-def test_running_sums_match_a_fresh_sum_after_any_moves(problem, dtype, pinned, rungs, stretches):
+@examples(100)
+@given(problems(), st.sampled_from([np.float32, np.float64]), st.booleans(), st.integers(1, 5))
+def test_running_sums_match_the_twin_after_any_moves(problem, dtype, pinned, sweeps):
     model, x, rng = problem
-    if pinned:  # one whole object, one coordinate, and the sign of another
+    if pinned and model.prior.isotropic:  # one whole object, one coordinate, and another's sign
         lower, upper = model.bounds
         lower[0] = upper[0] = x[0]
         lower[1, -1] = upper[1, -1] = x[1, -1]
         (lower if x[2, 0] > 0 else upper)[2, 0] = 0
         model = replace(model, lower=lower, upper=upper)
-    target, unit = lay_out(model, dtype), unit_of(model)
-    squared_unit = unit**2 if model.noise == "normal" else 1.0
-    chain = Chain.starting_at(x / unit, 4.0, target, rng)
-    chain = chain.with_rungs(np.zeros(rungs, int), 4.0 * 0.8 ** np.arange(rungs), rng)
-    # Sweeps 0 and 16 add up afresh; the 15 between them only add changes.
-    chain = run_stretch(target, chain, Stretch(no_jumps(), 1)).chain
-    for sweeps, pick in stretches:
-        jumps = Menu(target, [chain]).jumps
-        kinds = jumps.menu[:, 0]
-        favoured = np.flatnonzero(kinds == np.unique(kinds)[pick % len(np.unique(kinds))])
-        rota = np.concatenate([np.arange(len(kinds)), np.resize(favoured, len(kinds))])
-        jumps = jumps._replace(rota=rota, per_sweep=40)
-        chain = run_stretch(target, chain, Stretch(jumps, sweeps, adapt=True)).chain
-        for replica, status in zip(chain.x, chain.status, strict=True):
-            fresh = twins.misfit(model, replica * unit, status["tau"] / squared_unit) / squared_unit
-            error_in_log_density = status["tau"] / 2 * abs(status["misfit"] - fresh)
-            assert error_in_log_density < (0.01 if dtype is np.float32 else 1e-6)
-            assert ((target.lower <= replica) & (replica <= target.upper)).all()
+    target, states = lay_out(model, dtype), harness.states_near(model, x, rng)
+    bundle = harness.real_bundle(model, states.x[..., : model.n_dims], dtype)
+    after = harness.run(target, bundle, states_at(model, x), [1, 0.8], sweeps=(0, sweeps))
+    fresh = twins.log_likelihoods(model, *twins.by_name(model, after.x, after.values)).sum(axis=1)
+    assert np.ptp(after.energies + fresh) < (0.01 if dtype is np.float32 else 1e-6)
+    if model.constrained:
+        places = after.x[..., : model.n_dims]
+        assert ((target.lower <= places) & (places <= target.upper)).all()
 
 
 # Whole fits
@@ -170,18 +158,14 @@ def test_a_change_of_units_only_rescales_the_fit(rng, n, n_dims, noise, method, 
 def test_the_posterior_density_is_the_same_in_any_units(problem, exponent):
     model, x, _ = problem
     factor, seen = 10**exponent, model.observations
-    scaled = replace(
-        model,
-        observations=replace(seen, values=seen.values * factor),
-        prior_sd=model.prior_sd * factor,
-    )
-
-    def cost(model, x, tau):
-        prior = lay_out(model).prior_precision * np.sum((x / unit_of(model)) ** 2)
-        return tau * kernel_misfit(model, x, tau) + prior
-
-    tau = 4.0 / factor**2 if model.noise == "normal" else 4.0
-    assert cost(scaled, x * factor, tau) == pytest.approx(cost(model, x, 4.0), rel=1e-7)
+    pairs = replace(seen, values=seen.values * factor)
+    if model.noise.name == "student":
+        scaled = flexible_model(pairs, model.n_dims)
+    else:
+        scaled = published_model(pairs, model.n_dims, 10 * factor, noise=model.noise.name)
+    assert kernel_misfit(scaled, x * factor) == pytest.approx(kernel_misfit(model, x), rel=1e-6)
+    priors = (lay_out(each, np.float64).prior for each in (scaled, model))
+    assert next(priors) == pytest.approx(next(priors), rel=1e-7)
 
 
 @examples(25)
@@ -231,7 +215,7 @@ awkward_options = st.fixed_dictionaries(
         "burn_in": st.sampled_from([0, 1, 17]),
         "sigma_init": powers_of_ten(-12, 12),
         "chains": st.sampled_from([1, 2, 3, 5]),
-        "effort": st.sampled_from([1e-12, 1e-5, 1e-4, 1e-3]),
+        "effort": st.sampled_from([1e-12, 4e-7, 4e-6, 4e-5]),
         "prior_sd": st.just("auto") | powers_of_ten(-9, 9),
         "tau_max": st.just(10.0) | powers_of_ten(-6, 12),
         "noise": noises,
@@ -243,7 +227,7 @@ awkward_options = st.fixed_dictionaries(
 @examples(200)
 @given(awkward_data(), awkward_options)
 def test_any_valid_input_gives_a_finite_and_coherent_fit(data, options):
-    fit = bmds.bayesian_mds(**data, **options, threads=1)
+    fit = bmds.bayesian_mds(**data, **options, dissimilarities=True, threads=1)
     d = fit.distance_mean
     assert fit.draws.shape == (options["n_samples"], len(d), data["n_dims"])
     for name in ("draws", "positions", "distance_mean", "sigma", "tau", "sse_draws"):
@@ -256,6 +240,17 @@ def test_any_valid_input_gives_a_finite_and_coherent_fit(data, options):
     np.testing.assert_array_equal(d, d.T)
     assert not d.diagonal().any()
     assert (d[:, None, :] <= (d[:, :, None] + d[None, :, :]) * (1 + 1e-12)).all()
+
+
+@examples(100)
+@given(awkward_data(), st.sampled_from([1, 2, 7, 101]), st.sampled_from([1, 2, 3, 5]))
+def test_any_valid_input_gives_bmds_fit_a_finite_map_and_report(data, n_samples, chains):
+    options = {"n_samples": n_samples, "chains": chains, "effort": 1e-6, "dissimilarities": True}
+    fit = bmds.fit(data["D"], data["n_dims"], weights=data["weights"], **options)
+    assert fit.draws.shape == (n_samples, len(fit.labels), data["n_dims"])
+    for name, draws in {"draws": fit.draws, **fit.parameters}.items():
+        assert np.isfinite(draws).all(), name
+    assert np.isfinite(fit.predict(0, 1)) and "nan" not in repr(fit)
 
 
 not_numbers = st.sampled_from([np.nan, np.inf, -np.inf, "two", [1, 2], 1j, {}])

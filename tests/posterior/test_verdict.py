@@ -2,18 +2,19 @@ import numpy as np
 import pytest
 
 import bmds
-from bmds.posterior.diagnostics import diagnose
+from bmds.diagnostics.verdict import diagnose
 from bmds.posterior.modes import has_two_positions
 
 
-@pytest.fixture(scope="module")
-def easy():
-    return bmds.bayesian_mds(bmds.datasets.eurodist())
+@pytest.fixture
+def easy(europe_published):
+    return europe_published
 
 
 def rejudged(fit, draws=None, sse=None):
     draws, sse = fit.draws if draws is None else draws, fit.sse_draws if sse is None else sse
-    return diagnose(fit.model, draws, fit.tau_draws, sse, fit.chains)
+    parameters = fit.parameters | {"sse": sse}
+    return diagnose(fit.diagnostics.monitor, draws.swapaxes(1, 2), parameters, fit.chains)
 
 
 def test_easy_data_converge_without_a_ladder(easy):
@@ -54,9 +55,19 @@ def test_the_default_converges_on_the_senate_and_seeds_agree():
 
 def test_too_little_effort_and_too_few_draws_say_what_to_change():
     with pytest.warns(bmds.ConvergenceWarning, match="effort="):
-        bmds.bayesian_mds(bmds.datasets.senate109(), effort=1e-4)
+        bmds.bayesian_mds(bmds.datasets.senate109(), effort=1e-5)
     with pytest.warns(bmds.ConvergenceWarning, match="Raise n_samples"):
         bmds.bayesian_mds(bmds.datasets.eurodist(), n_samples=10)
+
+
+def test_arviz_tells_the_same_story_of_the_exported_draws(europe_published):
+    az, fit = pytest.importorskip("arviz"), europe_published
+    (i, j), table = fit.diagnostics.monitor.pairs[7], fit.diagnostics.table()
+    tau = np.asarray(fit.to_arviz().posterior["tau"])
+    distance = np.linalg.norm(fit.draws[:, i] - fit.draws[:, j], axis=1).reshape(tau.shape)
+    for draws, row in [(tau, table.loc["tau"]), (distance, table.iloc[7])]:
+        assert row["r_hat"] == pytest.approx(az.rhat(draws), abs=1e-3)
+        assert row["ess_bulk"] == pytest.approx(az.ess(draws), rel=1e-2)
 
 
 def test_two_positions_are_told_from_one():
@@ -82,4 +93,4 @@ def test_the_stimuli_of_an_unfolding_are_watched_among_themselves():
     P = np.linalg.norm(rng.normal(size=(400, 1, 2)) - rng.normal(size=(6, 2)), axis=2)
     with pytest.warns(bmds.ConvergenceWarning):
         fit = bmds.bayesian_unfolding(P, n_samples=20, method="slice").fit
-    assert np.sum(fit.diagnostics.pairs.max(axis=1) < 6) == 15
+    assert np.sum(fit.diagnostics.monitor.pairs.max(axis=1) < 6) == 15

@@ -26,6 +26,15 @@ def test_a_map_is_moved_rigidly_onto_its_pins():
     truth = rng.normal(size=(12, 2)) + 5
     lower, upper = np.full((12, 2), -np.inf), np.full((12, 2), np.inf)
     lower[:3] = upper[:3] = truth[:3]
-    np.testing.assert_allclose(
-        place_within(truth[:, ::-1] - 9, lower, upper, rng), truth, atol=1e-6
-    )
+    for placed in place_within(truth[:, ::-1] - 9, lower, upper, 8, rng):
+        np.testing.assert_allclose(placed, truth, atol=1e-6)
+
+
+def test_both_mirror_images_are_among_the_starts_where_the_pins_allow_them():
+    rng = np.random.default_rng(0)
+    truth = np.vstack([[[-1, 0], [1, 0], [0, 2]], rng.normal(size=(9, 2))])
+    lower, upper = np.full((12, 2), -np.inf), np.full((12, 2), np.inf)
+    lower[:2] = upper[:2] = truth[:2]
+    heights = place_within(truth, lower, upper, 200, rng)[:, 2, 1]
+    np.testing.assert_allclose(abs(heights), 2)
+    assert abs(np.mean(heights > 0) - 0.5) < 4 * 0.5 / np.sqrt(200)

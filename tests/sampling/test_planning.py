@@ -1,0 +1,86 @@
+"""The schedule's decisions, whatever its constants are."""
+
+import numpy as np
+import pytest
+
+from bmds.kernels.lanes import LANES
+from bmds.sampling import planning
+from bmds.sampling.planning import LEGIBLE_ESS, MARGIN, Plan, Reading, next_plan, within
+
+GOAL = 400
+BLIND = Reading(ladders=64, ess=70, least_ess=30)
+
+
+def test_a_round_is_legible_once_each_ladder_has_moved():
+    assert Reading(64, 300, 200).legible and not Reading(64, 300, 200).stuck
+    assert Reading(64, 300, 50).stuck and not Reading(64, 300, 50).legible
+    assert not Reading(64, 70, 70).legible and not Reading(64, 70, 70).stuck
+    assert not Reading(4, LEGIBLE_ESS - 1, LEGIBLE_ESS - 1).legible
+    assert Reading(4, np.nan, np.nan).stuck
+
+
+def test_a_legible_trial_fixes_a_kept_round_in_proportion():
+    plan = next_plan(Plan(100, 4), Reading(16, 200, 200), GOAL, 200, LANES)
+    assert plan == Plan(100 * MARGIN * GOAL / 200, 4, kept=True)
+    assert next_plan(Plan(100, 4), Reading(16, 200, 30), GOAL, 200, LANES).sweeps > plan.sweeps
+
+
+def test_a_kept_round_that_failed_is_followed_by_a_longer_one_whatever_the_forecast():
+    assert next_plan(Plan(100, 1, kept=True), Reading(64, 5000, 5000), GOAL, 200, 1).sweeps >= 150
+
+
+@pytest.mark.parametrize("most_rungs", [1, 8, 16])
+def test_blind_trials_double_and_ladders_grow_only_as_replicas_can_cross_them(most_rungs):
+    plan = Plan(planning.FIRST_SWEEPS)
+    for _ in range(14):
+        last, plan = plan, next_plan(plan, BLIND, GOAL, 200, most_rungs)
+        assert plan.sweeps == 2 * last.sweeps and not plan.kept
+        assert plan.rungs in (last.rungs, 2 * last.rungs) and LANES % plan.rungs == 0
+        assert plan.rungs**2 <= plan.sweeps and (plan.melts or plan.rungs == last.rungs)
+    assert plan.rungs == most_rungs
+
+
+def test_no_plan_exceeds_the_work_left_and_the_last_is_kept():
+    assert within(Plan(100, 2), 1e4, 1) == Plan(100, 2)
+    assert within(Plan(100, 2), 150.5, 1) == Plan(150, 1, kept=True)
+    assert within(Plan(100, 2, kept=True), 1e4, 1) == Plan(100, 2, kept=True)
+    assert within(Plan(100, 2, kept=True), 60, 1) == Plan(60, 2, kept=True)
+    assert within(Plan(100), 0, 1) == Plan(0, kept=True)
+
+
+def test_a_kept_round_far_short_of_its_forecast_lengthens_the_ladder():
+    plan = next_plan(Plan(1000, 1, kept=True), Reading(64, 110, 100), GOAL, 200, LANES)
+    assert (plan.rungs, plan.kept, plan.melts) == (2, False, True)
+
+
+def test_only_hopeless_replicas_are_replaced_and_never_on_the_word_of_one():
+    energies = 100 + np.sqrt(50) * np.random.default_rng(0).normal(size=16)
+    assert planning.rescues(energies, 100).tolist() == list(range(16))
+    assert planning.rescues(energies - 500 * np.eye(16)[3], 100).tolist() == list(range(16))
+    energies[[0, 7]] += 500
+    sources = planning.rescues(energies, 100)
+    assert np.flatnonzero(sources != np.arange(16)).tolist() == [0, 7]
+    assert not {0, 7} & set(sources)
+
+
+def test_stiffer_maps_are_melted_at_a_higher_heat():
+    loose, senate, house = (planning.melting_beta(*m) for m in [(1, 5), (10, 100), (10, 440)])
+    assert 0 < house < senate < loose < 1
+
+
+def test_only_maps_that_a_ladder_can_heat_get_one():
+    assert [planning.longest_ladder(200, chains) for chains in (1, 2)] == [LANES, LANES // 2]
+    assert planning.longest_ladder(200_000, 1) == 1
+
+
+@pytest.mark.parametrize("unknowns", [100, 1000])
+def test_a_normal_posterior_accepts_about_a_third_of_exchanges(unknowns):
+    betas = planning.ladder(8, unknowns, 0)
+    energies = np.random.default_rng(0).chisquare(unknowns, (4000, 8)) / 2 / betas
+    chances = np.minimum(np.exp(np.diff(betas) * np.diff(energies)), 1).mean(axis=0)
+    assert betas[0] == 1 and np.all((chances > 0.25) & (chances < 0.5))
+
+
+def test_a_ladder_goes_no_hotter_than_melting():
+    assert planning.ladder(16, 10, 0.05)[[0, -1]] == pytest.approx([1, 0.05])
+    assert planning.ladder(1, 10, 0.05).tolist() == [1]
