@@ -40,11 +40,17 @@ def states_near(model, truth, rng, sigma=0.4, spread=0.1, own_spread=1.0):
     return States(x, starts * rng.lognormal(0, 3 * spread, (LANES, len(starts))))
 
 
+def with_rounded_pieces(model):
+    """Kernels hold the ends of a transformation's pieces in float32, whatever their precision."""
+    ends = np.float32(2 / np.log(2) * np.array(model.noise.pieces)).astype(float)
+    return replace(model, noise=replace(model.noise, pieces=ends * np.log(2) / 2))
+
+
 def real_bundle(model, maps, dtype=np.float32):
     """A bundle whose jumps were listed from 16 maps, as in a run."""
     parameters = model.noise.parameters(0.8) + model.prior.parameters(maps[0])
     population = Population(model, maps, parameters, None, np.random.default_rng(0))
-    population.survey(np.ones(maps.shape[1]))
+    population.survey(np.ones(maps.shape[1]), 1.0)
     return bundles.in_precision(population.bundles[0], dtype)
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import pdist, squareform
 
@@ -36,6 +36,7 @@ def examples(count):
         deadline=None,
         database=None,
         suppress_health_check=list(HealthCheck),
+        phases=[Phase.generate],  # shrinking a fit takes many minutes
     )
 
 
@@ -128,6 +129,8 @@ def test_running_sums_match_the_twin_after_any_moves(problem, dtype, pinned, swe
         lower[1, -1] = upper[1, -1] = x[1, -1]
         (lower if x[2, 0] > 0 else upper)[2, 0] = 0
         model = replace(model, lower=lower, upper=upper)
+    if model.noise.name == "student":
+        model = harness.with_rounded_pieces(model)
     target, states = lay_out(model, dtype), harness.states_near(model, x, rng)
     bundle = harness.real_bundle(model, states.x[..., : model.n_dims], dtype)
     after = harness.run(target, bundle, states_at(model, x), [1, 0.8], sweeps=(0, sweeps))

@@ -9,7 +9,7 @@ from bmds.data.prepare import observe
 from bmds.fitting import fit_model
 from bmds.jags import JagsError, check, checking
 from bmds.jags.program import run_jags
-from bmds.sampling.model import Model, published_model
+from bmds.model.published import published_model
 from bmds.sampling.settings import Settings
 
 needs_jags = pytest.mark.skipif(not shutil.which("jags"), reason="JAGS is not installed")
@@ -23,7 +23,7 @@ def fitted(model, **settings):
 
 
 def pinned_model():
-    model = Model(observe(D), 2)
+    model = published_model(observe(D), 2, 10)
     lower, upper = model.bounds
     lower[:3] = upper[:3] = POINTS[:3]
     lower[3, 0], upper[4, 1] = -1.5, 0.0
@@ -32,14 +32,14 @@ def pinned_model():
 
 @pytest.fixture(scope="module")
 def fit():
-    return fitted(Model(observe(D), 2))
+    return fitted(published_model(observe(D), 2, 10))
 
 
 @needs_jags
 @pytest.mark.parametrize(
     "model",
     [
-        Model(observe(D), 2),
+        published_model(observe(D), 2, 10),
         pinned_model(),
         published_model(observe(D * 1e-6), 3),
         published_model(observe(D * 1e4, weights=1 + np.arange(28) % 3), 2, noise="normal"),
@@ -55,7 +55,7 @@ def test_jags_agrees(model):
 
 @needs_jags
 def test_draws_from_another_model_disagree(fit):
-    wrong = replace(fitted(replace(fit.model, tau_max=20)), model=fit.model)
+    wrong = replace(fitted(published_model(observe(D), 2, 10, tau_max=20)), model=fit.model)
     assert check(wrong, iterations=3000).verdict == "disagree"
 
 

@@ -40,11 +40,7 @@ def problem(kind, n, n_dims, weighted, share=0.7):
     if kind in ("lognormal", "normal"):
         model = published_model(pairs, n_dims, 100.0, noise=kind)
     else:
-        model = flexible_model(pairs, n_dims)
-        ends = np.float32(2 / np.log(2) * np.array(model.noise.pieces))  # as kernels round them
-        model = replace(
-            model, noise=replace(model.noise, pieces=ends.astype(float) * np.log(2) / 2)
-        )
+        model = harness.with_rounded_pieces(flexible_model(pairs, n_dims))
     return model, harness.states_near(model, truth, rng)
 
 

@@ -119,6 +119,22 @@ def test_all_that_bmds_fit_adds_survives(tmp_path):
     assert_array_equal(loaded.place(np.ones(6)).draws, fit.place(np.ones(6)).draws)
 
 
+def test_format_2_keeps_its_meaning_and_is_still_what_is_written(tmp_path):
+    fit = bmds.load(SAMPLE_2)
+    data, draws = fit.model.observations, fit.parameters
+    assert fit.labels == ["18", "15", "2", "7", "1", "40"] and fit.index(2) == 2
+    assert (data.raters, data.notes) == (("A", "B", "C", "D", "É"), ("One row was blank.",))
+    assert data.censored.tolist() == [-1, 1] + [0] * 13
+    np.testing.assert_allclose(data.ratings.mean(axis=0), data.values)
+    assert (fit.model.noise.name, fit.model.prior.name) == ("student", "learned")
+    assert fit.coverage[1:] == ("raters", 5) and not fit.converged
+    assert (draws["slopes"].shape, draws["specificity"].shape) == ((20, 4), (20, 6))
+    found = [*fit.positions[2], fit.sigma, fit.predict(18, 40), fit.diagnostics.r_hat]
+    assert found == pytest.approx([-0.30928752, 0.40873005, 0.11827186, 0.79328353, 1.7682178])
+    fit.save(tmp_path / "again")
+    assert members(tmp_path / "again") == members(SAMPLE_2)
+
+
 def test_one_fit_always_gives_the_same_bytes(plain_fit, tmp_path, monkeypatch):
     plain_fit.save(tmp_path / "now")
     monkeypatch.setattr(time, "time", lambda: 2e9)
