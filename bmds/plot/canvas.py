@@ -17,7 +17,7 @@ GREY = "#808080"
 INK = "#222222"
 SMALL = 8  # points
 PLAIN_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}  # for users' labels
-MOST_LEGEND_ROWS = 3
+MOST_LEGEND_ROWS = 4
 Entries = list[tuple[Artist, str]]  # of a legend
 
 
@@ -48,10 +48,14 @@ def add_legend(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> float:
     if not entries:
         return 0.0
     width, height = size_in_points(ax)
-    widths = sorted((SMALL * (3 + 0.55 * len(name)) for _, name in entries), reverse=True)
-    columns = max(1, int(np.sum(np.cumsum(widths) < width)))
+    widths = [SMALL * (3 + 0.55 * len(name)) for _, name in entries]
+
+    def fits(columns: int) -> bool:
+        return sum(map(max, np.array_split(widths, columns))) < width
+
+    columns = max(filter(fits, range(1, len(entries) + 1)), default=1)
     rows = math.ceil(len(entries) / columns)
-    options: dict[str, Any] = {"ncols": math.ceil(len(entries) / rows)}
+    options: dict[str, Any] = {"ncols": columns}
     if rows > MOST_LEGEND_ROWS:
         rows, options = 0, {"bbox_to_anchor": (1, 1), "ncols": 1 + len(entries) // 20}
     options |= {"loc": "upper left", "columnspacing": 1.2, "handlelength": 1.4, "borderpad": 0}

@@ -41,7 +41,8 @@ def draw_regions(ax: Axes, shown: Shown, points: np.ndarray, colors: np.ndarray)
     ax.add_collection(shapes, autolim=False)
     caption = f"{percent(shown.level)} credible region"
     if len(shown.objects) < len(points):  # spokes show whose they are
-        caption += f" ({len(shown.objects):,} of {len(points):,} shown)"
+        counts = f"{len(shown.objects):,} of {len(points):,}"
+        caption = f"{percent(shown.level)} region ({counts} shown)"
         spokes = [_spokes(points[i], r) for i, r in zip(shown.objects, shown.regions, strict=True)]
         shades = colors[shown.objects].repeat(4, axis=0) * [1, 1, 1, 0.45]
         ax.add_collection(LineCollection(list(np.vstack(spokes)), colors=shades, lw=0.5, zorder=1))

@@ -40,13 +40,16 @@ def shepard(fit: Posterior, ax: Axes | None = None, *, level: float = 0.95) -> A
     )
     distances, median, low, high = curve.to_numpy().T
     right, top = distances[-1], 1.03 * max(observed.max(), median.max())
+    left, bottom = _start(distances[0], right), _start(min(observed.min(), low[0]), top)
+    ceiling = np.clip(high.max(), top, top + (top - bottom) / 5)  # the legend stands above it
+    high, edge = np.minimum(high, ceiling), np.where(high > ceiling, np.nan, high)
 
     ax = prepare(ax, "Fitted distance", "Observed dissimilarity")
     name = f"{percent(level)} predictive band"
     if fit.model.observations.weights is not None:
         name += " at the average weight"
-    shade = ax.fill_between(distances, low, high, fc="0.93", ec="0.4", lw=0.6, zorder=0)
-    ax.plot(distances, low, distances, high, color="0.4", lw=0.6, zorder=3)  # pairs hide the fill
+    shade = ax.fill_between(distances, low, high, fc="0.92", lw=0, zorder=0)
+    ax.plot(distances, low, distances, edge, color="0.4", lw=0.6, zorder=3)  # pairs hide the fill
     (line,) = ax.plot(distances, median, color=RED, linewidth=1.2, zorder=3)
     entries: Entries = [(line, "Fitted transformation"), (shade, name)]
     area, alpha = marker_area(len(fitted)), min(0.9, 25 / len(fitted) ** 0.5)
@@ -61,8 +64,7 @@ def shepard(fit: Posterior, ax: Axes | None = None, *, level: float = 0.95) -> A
         ax.scatter(fitted, observed, area, BLUE, alpha=alpha, linewidths=0)
     else:
         _draw_counts(ax, fitted, observed, right, top)
-    left, bottom = _start(distances[0], right), _start(min(pairs["observed"].min(), low[0]), top)
-    ax.set(xlim=(left, right), ylim=(bottom, np.clip(high.max(), top, top + (top - bottom) / 5)))
+    ax.set(xlim=(left, right), ylim=(bottom, ceiling))
     add_headroom(ax, add_legend(ax, entries))
     return ax
 

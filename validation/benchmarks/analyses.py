@@ -2,6 +2,7 @@
 
 import sys
 import time
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -17,9 +18,10 @@ def timed(step):
 
 
 def simulated_blocs(n=60, runs=20):
-    """Unit normal blocs 6 apart, fitted from distances with 10% noise."""
+    """Unit normal blocs 6 apart, fitted from distances with 10% noise, in short runs."""
     from scipy.spatial.distance import pdist
 
+    warnings.simplefilter("ignore", bmds.ConvergenceWarning)
     for count in range(1, 6):
         angles = 2 * np.pi * (np.arange(n) % count) / count
         radius = 3 / np.sin(np.pi / count) if count > 1 else 0
@@ -27,7 +29,7 @@ def simulated_blocs(n=60, runs=20):
         for run in range(runs):
             rng = np.random.default_rng([count, run])
             distances = pdist(centres + rng.normal(size=(n, 2)))
-            fit = bmds.fit(distances * rng.lognormal(0, 0.1, len(distances)), effort=0.01)
+            fit = bmds.fit(distances * rng.lognormal(0, 0.1, len(distances)), effort=1e-4)
             found += fit.blocs().count == count
         print(f"{count} blocs: found in {found} of {runs} runs", flush=True)
 
