@@ -135,7 +135,7 @@ def unfolding(
     if n_dims == 1 and dims is None:
         return unfolded_line(result, ax, members, named, level)
     plane = plane_of(dims, n_dims)
-    points, respondents = np.split(configuration(result.fit)[:, plane], [len(names)])
+    points, respondents = np.split(configuration(result.fit, len(names))[:, plane], [len(names)])
     chosen = choose_regions(result.fit, points, plane, level, regions)
 
     shown = np.vstack([points, respondents, chosen.vertices])

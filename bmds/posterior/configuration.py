@@ -15,13 +15,25 @@ STARTING_DRAWS = 4  # tried as well as the mean map, in a small map
 CLEARLY_BETTER = 0.9  # of the misfit, for a map to replace the one nearest the means
 
 
-def configuration(fit: Posterior) -> np.ndarray:
-    """The map (n, n_dims) with least relative error in the mean distances, within any pins."""
+def configuration(fit: Posterior, leading: int = 0) -> np.ndarray:
+    """The map (n, n_dims) with least relative error in the mean distances, within any pins.
+
+    The `leading` objects, such as an unfolding's stimuli, are placed first and then held, so that
+    a crowd of loose objects cannot push them off their regions.
+    """
+    lower, upper = (side.copy() for side in fit.model.bounds)
+    if leading > 1:
+        first = slice(leading)
+        lower[first] = upper[first] = _best_map(fit.draws[:, first], lower[first], upper[first])
+    return _best_map(fit.draws, lower, upper)
+
+
+def _best_map(draws: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
     from scipy.optimize import Bounds, minimize
 
-    _, n, n_dims = fit.draws.shape
+    n_draws, n, n_dims = draws.shape
     first, second = _pairs(n)
-    target = mean_distances(fit.draws, first, second)
+    target = mean_distances(draws, first, second)
     unit = np.median(target) or 1.0
     target = target / unit
     weights = 1 / np.maximum(target, 0.05) ** 2
@@ -37,11 +49,11 @@ def configuration(fit: Posterior) -> np.ndarray:
         return float(np.sum(errors * (distances - target))), np.concatenate(slopes)
 
     bounds = None
-    if fit.model.constrained:
-        bounds = Bounds(*(side.T.ravel() / unit for side in fit.model.bounds))
-    starts = [fit.positions]
+    if np.isfinite([lower, upper]).any():
+        bounds = Bounds(lower.T.ravel() / unit, upper.T.ravel() / unit)
+    starts = [draws.mean(axis=0)]
     if 20 * len(first) <= MOST_PAIRS:
-        starts += list(fit.draws[:: -(-fit.n_samples // STARTING_DRAWS)])
+        starts += list(draws[:: -(-n_draws // STARTING_DRAWS)])
     options = {"jac": True, "method": "L-BFGS-B", "bounds": bounds, "options": {"maxiter": 200}}
     nearest, *others = (minimize(misfit, x.T.ravel() / unit, **options) for x in starts)
     better = [found for found in others if found.fun < CLEARLY_BETTER * nearest.fun - 1e-9]

@@ -16,6 +16,7 @@ import bmds
 from bmds import plot
 from bmds.errors import InputWarning
 from bmds.plot.intervals import credible_intervals
+from bmds.posterior.configuration import configuration
 
 pytestmark = pytest.mark.filterwarnings("ignore::bmds.ConvergenceWarning")
 FIT_PLOTS = [plot.map, plot.ranks, plot.shepard, plot.traces]
@@ -207,7 +208,11 @@ def test_unfolding_colours_the_respondents_that_were_kept(n_dims):
     assert [text.get_text() for text in names(ax)] == result.stimulus_labels
     assert [text.get_text() for text in ax.get_legend().texts][:3] == ["a", "b", "Stimuli"]
     if n_dims == 2:
-        assert markers(ax)[tuple(result.fit.configuration[6])] == (1, 0, 0)
+        points = configuration(result.fit, 6)
+        assert markers(ax)[tuple(points[6])] == (1, 0, 0)
+        assert all(
+            path.contains_point(xy) for path, xy in zip(regions_drawn(ax), points, strict=False)
+        )
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -37,7 +37,7 @@ def test_the_transformation_and_the_censored_pairs_are_shown():
     distances = pdist(np.random.default_rng(0).uniform(size=(25, 2)))
     values = np.minimum(distances**0.5, 0.9)
     values[values.argmin()] = 0
-    fit = bmds.fit(values, threads=1)
+    fit = bmds.fit(values, effort=0.002, threads=1)
     pairs, curve = fit.shepard()
     assert list(pairs["censored"]) == list(1 * (values == 0.9) - (values == 0))
     inner = pairs[pairs["censored"] == 0]

@@ -5,12 +5,12 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from bmds.data.labels import unique_labels
-from bmds.posterior import queries
+from bmds.kernels import arrays
 
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(queries, "BLOCK", 1000)
+    monkeypatch.setattr(arrays, "BLOCK", 1000)
 
 
 def test_summary_describes_the_draws(any_fit):
