@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bmds.data.observations import Observations
 from bmds.diagnostics.mixing import chain_lengths
 from bmds.kernels.state import TAU, Trace
 from bmds.model.model import MOST_SAMPLED, Model
@@ -65,23 +66,28 @@ def _scales(model: Model, x: np.ndarray) -> np.ndarray:
     """Factors that give all draws one size, at which a typical pair has its dissimilarity.
 
     A learned transformation leaves the size of the map arbitrary. Its spread is no uncertainty.
+    Pairs count by their precision, so that loose ones do not blur the rest.
     """
-    pairs = model.observations
 
-    def distances(maps: np.ndarray, most: int) -> tuple[slice, np.ndarray]:
-        at = slice(None, None, 1 + pairs.n_pairs // most)
-        gaps = maps.take(pairs.first[at], axis=2) - maps.take(pairs.second[at], axis=2)
-        return at, np.sqrt(np.einsum("skp,skp->sp", gaps, gaps)) + np.finfo(x.dtype).tiny
+    def log_distances(maps: np.ndarray, pairs: Observations) -> np.ndarray:
+        gaps = maps.take(pairs.first, axis=2) - maps.take(pairs.second, axis=2)
+        return (
+            np.log(np.einsum("skp,skp->sp", gaps, gaps) + np.finfo(x.dtype).tiny, dtype=float) / 2
+        )
 
-    logs = np.log(distances(x, SIZING_PAIRS)[1], dtype=np.float64)
-    logs -= logs.mean(axis=0)
-    weights = 1 / (logs.var(axis=0) + 1e-12)
-    scales = np.exp(-logs @ weights / weights.sum())
-    some = slice(None, None, 1 + len(x) // SIZING_DRAWS)
-    at, lengths = distances(x[some], MOST_SAMPLED)
-    values, (low, high) = pairs.values[at], model.noise.interval(pairs.values[at])
-    usable = values > 0
-    usable &= (high < 4 * low) | ~np.any(usable & (high < 4 * low))  # open intervals, if no others
-    fitted = np.log(scales[some, None] * lengths[:, usable]).mean(axis=0)
-    logs = np.log(values[usable] / model.noise.unit) - fitted
-    return scales * np.exp(np.clip(logs, *np.quantile(logs, [0.1, 0.9])).mean())
+    every = model.observations
+    logs = log_distances(x, every.select(slice(None, None, 1 + every.n_pairs // SIZING_PAIRS)))
+    log_sizes = np.average(logs - logs.mean(axis=0), axis=1, weights=1 / (logs.var(axis=0) + 1e-12))
+
+    pairs = every.select(slice(None, None, 1 + every.n_pairs // MOST_SAMPLED))
+    low, high = model.noise.interval(pairs.values, pairs.censored)
+    usable = (pairs.values > 0) & (high < 4 * low)  # no open intervals, unless there are no others
+    pairs = pairs.select(np.flatnonzero(usable if usable.any() else pairs.values > 0))
+    some = slice(None, None, 1 + len(x) // max(SIZING_DRAWS, MOST_SAMPLED // pairs.n_pairs))
+    logs = log_distances(x[some], pairs) - log_sizes[some, None]
+    gaps = np.log(pairs.values / model.noise.unit) - logs.mean(axis=0)
+    gaps = np.clip(gaps, *np.quantile(gaps, [0.1, 0.9]))
+    return np.exp(
+        np.average(gaps, weights=1 / (logs.var(axis=0) + logs.var(axis=0).mean() / 10 + 1e-12))
+        - log_sizes
+    )
