@@ -66,7 +66,9 @@ def log_noise_prior(noise, values):
     _, medians, _, floors = noise.parameters(1.0)[1]
     sigma, medians = tau**-0.5 * stats.gmean(values[:, 1:] + floors, axis=1), np.log(medians)
     slopes = _log_normal(np.log(values[:, 1:]), medians, student_kernel.SLOPE_SD).sum(axis=1)
-    return stats.halfnorm.logpdf(sigma, scale=student_kernel.SIGMA_SD) + np.log(sigma) + slopes
+    return (
+        stats.gennorm.logpdf(sigma, 4, scale=student_kernel.SPREAD_SCALE) + np.log(sigma) + slopes
+    )
 
 
 def draw_from_prior(prior, count, n, n_dims, rng):
@@ -75,7 +77,7 @@ def draw_from_prior(prior, count, n, n_dims, rng):
     x[..., :n_dims] = prior.sd * rng.normal(size=(count, n, n_dims))
     if prior.name == "fixed":
         return x, np.empty((count, 0))
-    axes = np.abs(rng.standard_cauchy((count, 1, n_dims)))
+    axes = np.tan(rng.uniform(np.arctan(learned_prior.THINNEST), np.pi / 2, (count, 1, n_dims)))
     x[..., :n_dims] *= axes
     level = special.logit(rng.beta(learned_prior.LEVEL_SHAPE, 1, (count, 1)))
     spread = rng.lognormal(0, learned_prior.SPREAD_PRECISION**-0.5, (count, 1))

@@ -4,13 +4,15 @@ A specificity s_i (Winsberg and Carroll 1989) is how unlike all others an object
 the map does not show. A pair's fitted distance is sqrt(d_ij^2 + s_i^2 + s_j^2). In the noise's
 unit, a typical dissimilarity:
 
-    x_ik ~ Normal(0, a_k^2),            a_k ~ half-Cauchy(sd)
+    x_ik ~ Normal(0, a_k^2),            a_k ~ Cauchy(0, sd), and at least sd / 10
     logit s_i^2 ~ Normal(log m, w^2),   m / (1 + m) ~ Beta(1 / 4, 1),   log w ~ Normal(0, 1 / 4)
 
 So s_i is below the unit, and an object that is far from all others must be far on the map. Much
-of m's prior lies near zero, where this is the plain model.
+of m's prior lies near zero, where this is the plain model. The floor on a_k keeps a few tight
+clusters from lining up, which would gain volume for each of their members.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -18,7 +20,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from bmds.data.labels import quoted
-from bmds.kernels.lanes import get, like, put
+from bmds.kernels.lanes import get, like, put, where
 from bmds.kernels.methods import method
 from bmds.kernels.special import LN2, exp2, log2
 from bmds.model.parts import Parameter, Parameters, figure, number
@@ -26,6 +28,7 @@ from bmds.moves.move import Move
 from bmds.moves.rescale import CARRYING, OF_PRIOR, rescale
 
 LEVEL_SHAPE, SPREAD_PRECISION = 0.25, 4.0
+THINNEST = 0.1  # of `sd`
 FIRST_LOGIT = -3.0
 
 
@@ -81,6 +84,7 @@ class LearnedKernel(NamedTuple):
         for k in range(self.n_dims):
             ratio = get(parameters, self.first + 2 + k) / self.sd
             total = total + (n - 1.0) * log2(ratio) + log2(1.0 + ratio * ratio)
+            total = where(ratio < THINNEST, math.inf, total)
         return LN2 * total + log_spread * (0.5 * SPREAD_PRECISION * log_spread + n)
 
     @method
@@ -114,7 +118,7 @@ class LearnedPrior:
         return (
             Parameter("specificity_odds", float(np.exp(FIRST_LOGIT))),
             Parameter("specificity_spread", 1.0),
-            Parameter("axis_sd", tuple(np.maximum(spreads, spreads.max() / 10)), power=1),
+            Parameter("axis_sd", tuple(np.maximum(spreads, max(spreads.max(), 1) / 4)), power=1),
         )
 
     def kernel(self, unit: float, n_dims: int, first: int) -> LearnedKernel:
@@ -122,7 +126,8 @@ class LearnedPrior:
 
     def moves(self, n_dims: int, first: int) -> list[Move]:
         own = range(first, first + 2 + n_dims)
-        return [rescale([(p, form) for form in (OF_PRIOR, CARRYING, OF_PRIOR) for p in own])]
+        updates = [(p, form) for form in (OF_PRIOR, CARRYING, OF_PRIOR) for p in own]
+        return [rescale(updates + [(first, CARRYING)] * 3)]  # m's left tail is long and flat
 
     def from_slots(
         self, draws: Parameters, slots: np.ndarray, units: np.ndarray
@@ -157,7 +162,7 @@ class LearnedPrior:
             " + apart[first[p]] + apart[second[p]]",
             [
                 f"for (k in 1:{n_dims}) {{",
-                f"  axis_sd[k] ~ dt(0, 1 / {number(self.sd)}^2, 1) T(0, )",
+                f"  axis_sd[k] ~ dt(0, 1 / {number(self.sd)}^2, 1) T({number(THINNEST * self.sd)}, )",
                 "}",
                 f"level ~ dbeta({LEVEL_SHAPE}, 1)",
                 "specificity_odds <- level / (1 - level)",

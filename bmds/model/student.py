@@ -7,10 +7,11 @@ about the quarters of the data. Beyond the data and across wide gaps in them, wh
 test another slope, it has the slope 1. b is the slopes' geometric mean, which keeps sigma on the
 scale of log delta, and c makes sigma the SD of errors that are in fact normal.
 
-    log b_k ~ Normal(0, 0.5^2),   b sigma ~ half-Normal(0.5),   sigma >= 0.001
+    log b_k ~ Normal(0, 0.5^2),   (b sigma / 0.75)^4 ~ Gamma(1 / 4, 1),   sigma >= 0.001
 
 but for the first slope, where it is 2 b_1 - 1 that has this prior. A constant added to every
-specificity can be undone by flatter slopes, and the floor of 1/2 ends that ridge.
+specificity can be undone by flatter slopes, and the floor of 1/2 ends that ridge. The prior
+on b sigma is flat and then falls steeply, or clusters could be blown up and called noise.
 
 A censored value gives the probability of its interval in place of a density.
 """
@@ -30,8 +31,8 @@ from bmds.model.model import sorted_sample
 from bmds.model.parts import Interval, JagsNoise, Parameter, Parameters, figure, number, precisions
 from bmds.model.student_kernel import (
     PIECES,
-    SIGMA_SD,
     SLOPE_SD,
+    SPREAD_SCALE,
     SQUARED_SCALE,
     TAU_MAX,
     StudentKernel,
@@ -198,8 +199,8 @@ class Student:
             f"  rise[k] ~ dlnorm(0, 1 / {number(SLOPE_SD)}^2)",
             "  slopes[k] <- least[k] + (1 - least[k]) * rise[k]",
             "}",
-            f"sigma ~ dnorm(0, prod(slopes)^(2 / {PIECES}) / {number(SIGMA_SD)}^2) "
-            f"T({number(TAU_MAX**-0.5)}, )",
+            f"spread ~ dgamma(0.25, 1) T(prod(slopes) / {number(TAU_MAX**2 * SPREAD_SCALE**4)}, )",
+            f"sigma <- {SPREAD_SCALE} * (spread / prod(slopes))^0.25",
             "tau <- 1 / sigma^2",
             f"sharpness <- 4 / {SQUARED_SCALE} * tau / prod(slopes)^(2 / {PIECES})",
         ]

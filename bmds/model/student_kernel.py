@@ -21,7 +21,7 @@ from bmds.kernels.state import TAU
 PIECES = 4  # their slopes follow tau among the parameters
 # With this scale, sigma is estimated as the SD if the errors are in fact normal.
 SQUARED_SCALE = 2.7623
-SIGMA_SD, SLOPE_SD, TAU_MAX = 0.5, 0.5, 1e6
+SPREAD_SCALE, SLOPE_SD, TAU_MAX = 0.75, 0.5, 1e6
 
 
 @inlined
@@ -110,18 +110,18 @@ class StudentKernel(NamedTuple):
         return -LN2 * total
 
     @method
-    def squared_spread(self, parameters: Any) -> Any:
-        """The square of b sigma, over its prior's scale."""
+    def relative_spread(self, parameters: Any) -> Any:
+        """The fourth power of b sigma over its prior's scale."""
         product = like(parameters, 1.0)
         for k in range(PIECES):
             product = product * (get(parameters, 1 + k) + self.least[k])
-        return sqrt(product) / (SIGMA_SD**2 * get(parameters, TAU))
+        return product / (SPREAD_SCALE**4 * get(parameters, TAU) * get(parameters, TAU))
 
     @method
     def hyperprior(self, parameters: Any) -> Any:
         tau = get(parameters, TAU)
-        square = self.squared_spread(parameters)
-        total = 0.5 * (square - LN2 * log2(square))
+        spread = self.relative_spread(parameters)
+        total = spread - 0.25 * LN2 * log2(spread)
         for k in range(PIECES):
             z = log2(get(parameters, 1 + k) / (1.0 - self.least[k])) * (LN2 / SLOPE_SD)
             total = total + 0.5 * z * z
@@ -180,6 +180,6 @@ class StudentKernel(NamedTuple):
         slope, held = get(state.parameters, p), (1.0 - get(state.beta, 0)) * state.tether[0, p]
         gradient = log2(slope / (1.0 - self.least[p - 1])) * (LN2 / SLOPE_SD**2)
         share = slope / (slope + self.least[p - 1]) / PIECES
-        gradient = gradient + share * (self.squared_spread(state.parameters) - 1.0)
+        gradient = gradient + share * (4.0 * self.relative_spread(state.parameters) - 1.0)
         gradient = gradient + held * (slope / state.tether[1, p] - 1.0)
         return like(state.x, gradient), like(state.x, held + SLOPE_SD**-2)

@@ -21,7 +21,7 @@ class Groups(NamedTuple):
     inside: np.ndarray  # (groups, 2)
     outside: np.ndarray  # (groups, 2); empty if it is not listed
     sides: np.ndarray  # (groups, 4): `inside`, then the witnesses; see rigid.py
-    isolation: np.ndarray  # from 0 to 1, which is ISOLATED or more; n for the whole map
+    isolation: np.ndarray  # from 0 to 1, which is ISOLATED or more
     radius: np.ndarray
     slack: np.ndarray  # about how far it can shift at tau = 1
 
@@ -49,7 +49,10 @@ def find_groups(
         isolation = np.minimum(gaps / (ISOLATED * sizes + 1e-300), 1)
         parts.append((starts, counts, n - counts, isolation, sizes / 2, gaps / counts))
     if whole:
-        parts.append(tuple(np.array([[0, len(free), len(pinned), n, maps[0].std(), n**-0.5]]).T))
+        whole_merit = 1.3 if len(pinned) else 1  # pins move in no other way
+        parts.append(
+            tuple(np.array([[0, len(free), len(pinned), whole_merit, maps[0].std(), n**-0.5]]).T)
+        )
     starts, counts, others, isolation, radius, slack = map(np.concatenate, zip(*parts, strict=True))
     inside = indices(np.column_stack([starts, starts + counts]))
     outside = inside[:, 1:] + indices(others[:, None] * [0, 1])

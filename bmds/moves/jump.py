@@ -14,16 +14,16 @@ from bmds.moves.groups import Groups, find_groups
 from bmds.moves.move import Move
 
 MOST_SEARCHED = 2**17  # objects times maps, in the search for neighbours
+MOST_TRIES = 12.0  # of one candidate in a sweep
 
 
 class Rota(NamedTuple):
     """The rates are fixed while a stretch runs, so the choice never depends on the state."""
 
     rates: np.ndarray  # mean tries of each candidate in a sweep
-    merits: np.ndarray  # how much each is worth, if it is accepted
+    merits: np.ndarray  # how many tries in a sweep each would deserve, if work were free
     costs: np.ndarray  # in rows
     tally: np.ndarray  # (2, candidates): lanes that have tried, and that have accepted
-    most_rate: float
 
 
 class Jump(Move, Protocol):
@@ -34,14 +34,10 @@ class Jump(Move, Protocol):
         """The kernel: try one candidate, and return the lanes that accepted."""
 
 
-def new_rota(merits: np.ndarray, costs: np.ndarray | float, most_rate: float = 2.0) -> Rota:
+def new_rota(merits: np.ndarray, costs: np.ndarray | float) -> Rota:
     count = len(merits)
     return Rota(
-        np.zeros(count),
-        merits.astype(float),
-        np.full(count, costs, float),
-        np.zeros((2, count)),
-        most_rate,
+        np.zeros(count), merits.astype(float), np.full(count, costs, float), np.zeros((2, count))
     )
 
 
@@ -51,7 +47,7 @@ def share_out(rota: Rota, tally: np.ndarray, rows: float) -> np.ndarray:
     chances = (accepted + 0.1) / (tried + 1)
     weights = np.sqrt(np.minimum(chances, 0.25) / rota.costs) * rota.merits
     rates = rows * weights / max(weights @ rota.costs, 1e-300)
-    return np.minimum(rates, rota.most_rate)
+    return np.minimum(rates, np.minimum(rota.merits, MOST_TRIES))
 
 
 @inlined

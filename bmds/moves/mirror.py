@@ -100,12 +100,12 @@ def mirror(survey: Survey) -> Mirror:
     if not survey.movable.all():
         pins = np.arange(*groups.outside[-1])
         for some in islice(combinations(pins, min(n_dims, len(pins))), MOST_PIN_PLANES):
-            add(sides[-1:], np.array(some)[None, :, None] + [0, 1], n, costs[-1])
+            add(sides[-1:], np.array(some)[None, :, None] + [0, 1], 2, costs[-1])
     bounded = np.isfinite(survey.lower) | np.isfinite(survey.upper)
     for axis in np.flatnonzero(bounded.any(axis=0) & ~bounded.all(axis=0)).tolist():
         held = bounded[:, axis] & ((survey.lower[:, axis] != 0) | (survey.upper[:, axis] != 0))
         start, middle = len(members), len(members) + np.sum(~held)
-        add([[start, middle, middle, start + n]], np.zeros((1, 0, 2)), n, 2 + 2 * held.sum(), axis)
+        add([[start, middle, middle, start + n]], np.zeros((1, 0, 2)), 2, 2 + 2 * held.sum(), axis)
         members = np.concatenate([members, np.argsort(held, kind="stable")])
 
     sides, hinges, merits, costs, axes = map(np.concatenate, zip(*tables, strict=True))

@@ -16,11 +16,10 @@ from bmds.kernels.methods import method
 from bmds.kernels.metropolis import accepts, jitter, keep_or_undo, object_energy
 from bmds.kernels.special import LN2, log2
 from bmds.kernels.stream import below, lane_uniform
-from bmds.moves.jump import Rota, Survey, new_rota, run_rota
+from bmds.moves.jump import MOST_TRIES, Rota, Survey, new_rota, run_rota
 from bmds.moves.move import indices
 
 TRIES = 6  # in a row: each then needs one new row, where a lone try needs two
-MOST_FAVOUR = 12.0
 WIDENINGS = np.array([1.0] * 6 + [4.0, 16.0])  # only wide cubes can fetch back a stray
 
 
@@ -89,7 +88,7 @@ def relocate(survey: Survey) -> Relocate:
     away = np.linalg.norm(survey.maps[0, owners] - survey.maps[0, anchors], axis=1)
     roaming = np.maximum.reduceat(away, np.searchsorted(owners, np.arange(len(survey.need))))
     roaming = roaming / (survey.spacing + 1e-300) + 1e-300
-    merits = np.minimum(survey.need * roaming / np.median(roaming), MOST_FAVOUR)[objects] ** 2
-    rota = new_rota(merits, 1 + TRIES, MOST_FAVOUR)
+    merits = np.minimum(survey.need * roaming / np.median(roaming), MOST_TRIES)[objects] ** 2
+    rota = new_rota(merits, 1 + TRIES)
     table = indices(np.column_stack([objects, *ranges]))
     return Relocate(rota, table, indices(anchors), survey.spacing[objects].astype(float))

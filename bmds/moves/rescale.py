@@ -19,7 +19,7 @@ from bmds.kernels.special import exp2
 from bmds.moves.move import GOOD_RATE, indices, step_factor
 
 OF_NOISE, OF_PRIOR, CARRYING = range(3)  # only the second leaves the misfit as it is
-LONGEST_STEP = 8.0  # in doublings
+LONGEST_STEP = 16.0  # in doublings
 
 
 class Rescale(NamedTuple):

@@ -44,4 +44,6 @@ class Shift(NamedTuple):
 def shift(survey: Survey) -> Shift:
     groups = survey.groups
     steps = np.outer(groups.slack, np.full(survey.lower.shape[1], 2 / np.sqrt(survey.tau)))
-    return Shift(new_rota(groups.isolation**4, groups.costs), groups.members, groups.sides, steps)
+    return Shift(
+        new_rota(4 * groups.isolation**4, groups.costs), groups.members, groups.sides, steps
+    )

@@ -55,6 +55,6 @@ def turn(survey: Survey) -> Turn:
         pins = np.arange(*groups.outside[-1])[:, None] + [0, 1]
         chosen, pivots = np.append(chosen, chosen[-1:].repeat(len(pins))), np.vstack([pivots, pins])
     steps = np.minimum(groups.slack / groups.radius / np.sqrt(survey.tau), 1)
-    merits = groups.isolation**4 * (survey.lower.shape[1] > 1)
+    merits = 2 * groups.isolation**4 * (survey.lower.shape[1] > 1)
     rota = new_rota(merits[chosen], groups.costs[chosen])
     return Turn(rota, groups.members, groups.sides[chosen], indices(pivots), steps[chosen])

@@ -66,7 +66,7 @@ def _scales(model: Model, x: np.ndarray) -> np.ndarray:
     """Factors that give all draws one size, at which a typical pair has its dissimilarity.
 
     A learned transformation leaves the size of the map arbitrary. Its spread is no uncertainty.
-    Pairs count by their precision, so that loose ones do not blur the rest.
+    Long pairs count most, as they do to the eye, but a few far objects do not rule.
     """
 
     def log_distances(maps: np.ndarray, pairs: Observations) -> np.ndarray:
@@ -75,9 +75,13 @@ def _scales(model: Model, x: np.ndarray) -> np.ndarray:
             np.log(np.einsum("skp,skp->sp", gaps, gaps) + np.finfo(x.dtype).tiny, dtype=float) / 2
         )
 
+    def weights_of(logs: np.ndarray) -> np.ndarray:
+        means = logs.mean(axis=0)
+        return np.exp(2 * np.minimum(means - np.quantile(means, 0.75), 0))
+
     every = model.observations
     logs = log_distances(x, every.select(slice(None, None, 1 + every.n_pairs // SIZING_PAIRS)))
-    log_sizes = np.average(logs - logs.mean(axis=0), axis=1, weights=1 / (logs.var(axis=0) + 1e-12))
+    log_sizes = np.average(logs - logs.mean(axis=0), axis=1, weights=weights_of(logs))
 
     pairs = every.select(slice(None, None, 1 + every.n_pairs // MOST_SAMPLED))
     low, high = model.noise.interval(pairs.values, pairs.censored)
@@ -87,7 +91,4 @@ def _scales(model: Model, x: np.ndarray) -> np.ndarray:
     logs = log_distances(x[some], pairs) - log_sizes[some, None]
     gaps = np.log(pairs.values / model.noise.unit) - logs.mean(axis=0)
     gaps = np.clip(gaps, *np.quantile(gaps, [0.1, 0.9]))
-    return np.exp(
-        np.average(gaps, weights=1 / (logs.var(axis=0) + logs.var(axis=0).mean() / 10 + 1e-12))
-        - log_sizes
-    )
+    return np.exp(np.average(gaps, weights=weights_of(logs)) - log_sizes)

@@ -1,5 +1,6 @@
 """All the replicas of a run: which moves they make, and the work that they do."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -39,8 +40,8 @@ JUMPS: dict[Callable[[Survey], Jump], float] = {
     swap: 2.0,
     relocate: 3.0,
     mirror: 1.0,
-    turn: 0.25,
-    shift: 0.25,
+    turn: 1.0,
+    shift: 1.5,
 }
 
 
@@ -150,9 +151,14 @@ class Population:
 
     def share_out(self, share: float) -> None:
         """Set how often each candidate jump is tried, from how all bundles have fared with it."""
+        n, first = self.model.observations.n_objects, self.bundles[0]
+        steady = sum(
+            move.rows(n) for move in first.object_moves[: self._n_walks] + first.parameter_moves
+        )
+        share *= math.sqrt(steady / (4 * n))  # costlier sweeps are fewer, so each needs more jumps
         for at, rows in enumerate(JUMPS.values(), self._n_walks):
             rotas = [cast(Jump, bundle.object_moves[at]).rota for bundle in self.bundles]
             tally = np.sum([rota.tally for rota in rotas], axis=0)
-            rates = share_out(rotas[0], tally, share * rows * self.model.observations.n_objects)
+            rates = share_out(rotas[0], tally, share * rows * n)
             for rota in rotas:
                 rota.rates[:] = rates

@@ -37,4 +37,4 @@ def test_jumps_that_succeed_are_tried_more_and_none_is_dropped():
     rota, tally = new_rota(np.ones(3), 4.0), np.array([[1000, 1000, 1000], [200, 20, 0]])
     rates = share_out(rota, tally, rows=6)
     assert rates[0] > rates[1] > rates[2] > 0 and rates @ rota.costs == pytest.approx(6)
-    assert share_out(rota, tally, rows=1e6).tolist() == [rota.most_rate] * 3
+    assert share_out(rota, tally, rows=1e6).tolist() == [1] * 3

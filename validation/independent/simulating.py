@@ -11,11 +11,11 @@ from scipy.special import expit, logit
 
 from bmds.data.labels import default_labels
 from bmds.data.observations import Observations
-from bmds.model.learned_prior import LEVEL_SHAPE, SPREAD_PRECISION, LearnedPrior
+from bmds.model.learned_prior import LEVEL_SHAPE, SPREAD_PRECISION, THINNEST, LearnedPrior
 from bmds.model.model import Model
 from bmds.model.published import published_model
 from bmds.model.student import LEAST_SLOPES, Student
-from bmds.model.student_kernel import SIGMA_SD, SLOPE_SD, SQUARED_SCALE, TAU_MAX
+from bmds.model.student_kernel import SLOPE_SD, SPREAD_SCALE, SQUARED_SCALE, TAU_MAX
 from bmds.sampling.draws import Draws
 from validation.independent.oracle import PRIOR_SD, pair_distances
 
@@ -53,12 +53,13 @@ def flexible(n: int, n_dims: int, rng: np.random.Generator) -> Truth:
 def _flexible_unknowns(
     n: int, n_dims: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    axis_sd, least = PRIOR.sd * np.abs(rng.standard_cauchy(n_dims)), np.array(LEAST_SLOPES)
+    angles, least = rng.uniform(np.arctan(THINNEST), np.pi / 2, n_dims), np.array(LEAST_SLOPES)
+    axis_sd = PRIOR.sd * np.tan(angles)  # a Cauchy, cut off below
     log_odds, spread = logit(rng.beta(LEVEL_SHAPE, 1)), rng.lognormal(0, SPREAD_PRECISION**-0.5)
     sigma = 0.0
     while sigma < TAU_MAX**-0.5:
         slopes = least + (1 - least) * rng.lognormal(0, SLOPE_SD, len(least))
-        sigma = abs(rng.normal(0, SIGMA_SD)) / stats.gmean(slopes)
+        sigma = SPREAD_SCALE * rng.gamma(0.25) ** 0.25 / stats.gmean(slopes)
     parameters = {
         "tau": sigma**-2,
         "slopes": slopes,
