@@ -162,7 +162,8 @@ class LearnedPrior:
             " + apart[first[p]] + apart[second[p]]",
             [
                 f"for (k in 1:{n_dims}) {{",
-                f"  axis_sd[k] ~ dt(0, 1 / {number(self.sd)}^2, 1) T({number(THINNEST * self.sd)}, )",
+                f"  axis_sd[k] ~ dt(0, 1 / {number(self.sd)}^2, 1) "
+                f"T({number(THINNEST * self.sd)}, )",
                 "}",
                 f"level ~ dbeta({LEVEL_SHAPE}, 1)",
                 "specificity_odds <- level / (1 - level)",

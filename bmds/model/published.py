@@ -49,7 +49,7 @@ def automatic_prior_sd(observations: Observations, start: np.ndarray) -> float:
     size = root_mean_square(observations) / math.sqrt(2 * start.shape[1])
     if start.std() > 1.5 * size:  # only near pairs were observed
         size = float(start.std())
-    too_few_to_resist = observations.n_pairs <= 1.5 * _freedoms(start)
+    too_few_to_resist = observations.n_pairs <= 1.75 * _freedoms(start)
     return min(max(PUBLISHED_PRIOR_SD, size), size * (1 if too_few_to_resist else WIDEST))
 
 
