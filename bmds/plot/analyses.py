@@ -66,7 +66,10 @@ def changes(
     `labels="auto"` names the movers, and all objects of a small map. The rest is as in `map`.
     """
     table, before, after = _tables(result, "compare", "change", "before", "after")
-    plane, names = plane_of(dims, before.shape[1]), list(table.index)
+    names, on_a_line = list(table.index), before.shape[1] == 1 and dims is None
+    if on_a_line:  # a row for each object, in order
+        before, after = (x.assign(row=before["D1"].rank(method="first")) for x in (before, after))
+    plane = plane_of(dims, before.shape[1])
     look, named = colouring(groups, values, colors, names), named_objects(labels, names)
     start, end = before.to_numpy()[:, plane], after.to_numpy()[:, plane]
     movers = np.flatnonzero(table["moved"])
@@ -75,14 +78,18 @@ def changes(
         named = {i: names[i] for i in furthest[:MOST_NAMED]}
 
     shown = np.vstack([start, end[movers]])
-    ax = prepare_map(ax, plane, shown)
+    ax = prepare(ax, "Dimension 1", "Rank", 6) if on_a_line else prepare_map(ax, plane, shown)
     entries, shades = draw_points(ax, start, look.groups), object_colors(look.groups)
     for i in movers:
         draw_arrow(ax, start[i], end[i], tuple(shades[i] * [0.7, 0.7, 0.7, 1]), 1.0)
     key = Line2D([], [], color=INK, lw=1, marker=">", ms=3)
     entries.append((key, f"Moved, at {percent(result.level)}: {len(movers):,} of {len(names):,}"))
     look.add_key(ax)
-    frame(ax, shown, add_legend(ax, entries))
+    if on_a_line:
+        ax.locator_params(axis="y", integer=True)
+        add_headroom(ax, add_legend(ax, entries))
+    else:
+        frame(ax, shown, add_legend(ax, entries))
     shafts = np.linspace(start[movers], end[movers], 12).reshape(-1, 2)
     add_names(ax, start, names, named, np.vstack([start, shafts]))
     return legible(ax)

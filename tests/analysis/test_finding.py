@@ -1,4 +1,5 @@
 import pickle
+from itertools import product
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -12,15 +13,17 @@ ODD = "<script>$\\bad{$\x1b"
 
 
 @pytest.mark.filterwarnings("ignore:No installed font", "ignore:Glyph")
-@pytest.mark.parametrize("kind", ["blocs", "groups", "compare", "raters"])
-def test_each_has_tables_a_plot_and_html_in_which_text_stays_text(fit_around, kind):
-    x = np.random.default_rng(0).normal(size=(9, 2))
+@pytest.mark.parametrize(
+    ("kind", "n_dims"), [*product(["blocs", "groups", "compare"], [1, 2, 3]), ("raters", 2)]
+)
+def test_each_has_tables_a_plot_and_html_in_which_text_stays_text(fit_around, kind, n_dims):
+    x = np.random.default_rng(0).normal(size=(9, n_dims))
     labels = [f"{ODD}{i}" for i in range(9)]
     fit = fit_around(x, labels=labels)
     result = {
         "blocs": fit.blocs,
         "groups": lambda: fit.groups([ODD, "b", "c"] * 3),
-        "compare": lambda: bmds.compare(fit, fit_around(x + np.eye(9, 2), labels=labels)),
+        "compare": lambda: bmds.compare(fit, fit_around(x + np.eye(9, n_dims), labels=labels)),
         "raters": lambda: fit.raters({ODD: pdist(x * [1, 2]), "b": pdist(x)}),
     }[kind]()
     page = result._repr_html_()
