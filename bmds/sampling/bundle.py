@@ -82,7 +82,7 @@ def run_stretch(
     `carry_on` is told the share that is done, and may stop the run.
     """
     target = _each_array(target, lambda array: np.require(array, requirements=["C", "A", "W"]))
-    fields = _each_array(tuple(vars(bundle).values()), lambda a: aligned(a.shape, a.dtype, a))
+    fields = _each_array(tuple(vars(bundle).values()), _copy)
     bundle = Bundle(*fields)
     state, ladders = new_state(target, bundle, stretch), _new_ladders(bundle, stretch)
     trace, moves = (
@@ -157,11 +157,16 @@ def in_precision(bundle: Bundle, dtype: type) -> Bundle:
     )
 
 
+def _copy(array: np.ndarray) -> np.ndarray:
+    holds_lanes = array.ndim > 1 and array.shape[-1] == LANES
+    return aligned(array.shape, array.dtype, array) if holds_lanes else array.copy()
+
+
 def _each_array(value: Arrays, change: Callable[[np.ndarray], np.ndarray]) -> Arrays:
     """Apply `change` to the arrays in nested tuples."""
     if isinstance(value, np.ndarray):
         return cast(Arrays, change(value))
     if isinstance(value, tuple):
         make = getattr(value, "_make", tuple)
-        return cast(Arrays, make(_each_array(part, change) for part in value))
+        return cast(Arrays, make([_each_array(part, change) for part in value]))
     return value

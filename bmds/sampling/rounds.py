@@ -25,7 +25,7 @@ from bmds.sampling.settings import Settings
 
 # Work is in cells (see bundle.py). A core does about 5e8 a second.
 MOST_WORK = 6e11  # at effort 1
-SLIGHT_WORK = 2e6  # less than a round's overhead, so no round is shorter
+SLIGHT_WORK = 2e6  # less than a round's overhead, so no kept round is shorter
 RECORDED = 1024  # draws in a round, at least
 MANY_SAMPLES = 5000  # beyond them, the goal for ESS grows with their square root
 
@@ -53,13 +53,13 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
     population.run("Starting", stretch)
     slight = math.ceil(SLIGHT_WORK / population.sweep_work)
     burn_in = settings.burn_in * settings.chains // replicas
-    plan, anneals = Plan(max(FIRST_SWEEPS, slight, burn_in), melts=True), 0
+    plan, anneals = Plan(max(FIRST_SWEEPS, slight // 2, burn_in), melts=True), 0
     while True:
         if not plan.kept:
             stretch, anneals = _tune(population, plan, need, settings.chains), anneals + plan.melts
         ladders = replicas // plan.rungs
         count = -(-max(RECORDED, settings.draws_per_chain * settings.chains * plan.kept) // ladders)
-        plan = replace(plan, sweeps=max(plan.sweeps, slight, count * plan.kept))
+        plan = replace(plan, sweeps=max(plan.sweeps, plan.kept * max(slight, count)))
         draws, round_trips = population.sample(
             "Sampling" if plan.kept else "Warming up",
             replace(
