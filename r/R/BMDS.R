@@ -7,14 +7,15 @@ BMDS <- function(data, posStims, negStims, z, fname = NULL, n.sample = 2500, n.c
   }
   result <- call_python(
     python_package()$BMDS, python_square(data), python_stimuli(posStims), python_stimuli(negStims),
-    python_table(z, "z"), fname, n.sample, n.chains, n.adapt, python_inits(inits, n.chains),
-    python_seed(seed), ...,
+    python_coordinates(z, "z"), fname, n.sample, n.chains, n.adapt,
+    python_inits(inits, n.chains), python_seed(seed), ...,
     progress = if (quiet) FALSE else watched(), dialect = "BMDS"
   )
-  draws <- field(result, "zhat")
   columns <- field(result, "columns")
   chains <- lapply(seq_len(n.chains), function(chain) {
-    mcmc(matrix(draws[chain, , ], n.sample, dimnames = list(NULL, columns)), start = n.adapt + 1)
+    draws <- reticulate::py_to_r(reticulate::py_get_item(result$zhat, chain - 1L))
+    dimnames(draws) <- list(NULL, columns)
+    mcmc(draws, start = n.adapt + 1)
   })
   original <- list(zhat = mcmc.list(chains), zhat.ci = field(result, "zhat_ci"))
   new_result(c(original, fields(result, c("tau", "converged"))), result$fit, "BMDS")
@@ -35,7 +36,7 @@ python_inits <- function(inits, n.chains) {
   }
   one_chain <- function(values) {
     if (!is.list(values) || is.data.frame(values)) values <- list(z = values)
-    if (!is.null(values[["z"]])) values[["z"]] <- python_table(values[["z"]], "z in inits")
+    if (!is.null(values[["z"]])) values[["z"]] <- python_coordinates(values[["z"]], "z in inits")
     if (!is.null(values[[".RNG.seed"]])) values$.RNG.seed <- python_seed(values$.RNG.seed)
     reticulate::py_dict(as.list(names(values)), unname(values))
   }

@@ -11,7 +11,7 @@ bmds_orient <- function(x, right = NULL, up = NULL, rotate = TRUE) {
 
 bmds_match <- function(x, target) {
   fitted <- inherits(target, "bmds_fit")
-  target <- if (fitted) bmds_python(target) else python_table(target, "target")
+  target <- if (fitted) bmds_python(target) else python_coordinates(target, "target")
   turned(x, ask(x, "matched", target, of = bmds_python(x)))
 }
 

@@ -30,8 +30,8 @@ unfolding_frame <- function(unfolding, level) {
     two_sides(by_dimension(table, suffix), unfolding)
   })
   list(
-    stim.samples = mcmc(flat_draws(field(unfolding, "stimulus_draws"))),
-    indiv.samples = mcmc(flat_draws(field(unfolding, "ideal_point_draws"), "x")),
+    stim.samples = mcmc(flat_draws(unfolding, "stimulus_draws")),
+    indiv.samples = mcmc(flat_draws(unfolding, "ideal_point_draws", "x")),
     stimuli = lapply(figures, `[[`, "stimuli"),
     individuals = lapply(figures, `[[`, "individuals")
   )

@@ -89,7 +89,7 @@ as_text <- function(x) {
 python_cells <- function(x) {
   if (length(dim(x)) != 2) refuse("data must be a table, with a row for each object.")
   if (is.data.frame(x)) {
-    return(python_frame(x))
+    return(python_frame(x)$set_axis(python_labels(rownames(x))))
   }
   cells <- if (holds_numbers(x)) as_numbers(x, "data") else replace(x, is.na(x), "")
   data_frame(cells, rownames(x) %||% seq_len(nrow(x)), colnames(x) %||% seq_len(ncol(x)))

@@ -50,13 +50,19 @@ python_square <- function(x) {
   data_frame(x, if (is.null(rows) || numbered) columns else rows, columns)
 }
 
-# Objects by anything else: dimensions, species, stimuli.
+# Objects by species, stimuli or other objects. Rows with no names count from 1, unlike pandas'.
 python_table <- function(x, name) {
   x <- as_numbers(x, name)
   if (!is.matrix(x) || is.null(unlist(dimnames(x)))) {
     return(unname(x))
   }
-  data_frame(x, rownames(x), colnames(x))
+  data_frame(x, rownames(x) %||% seq_len(nrow(x)), colnames(x))
+}
+
+# Objects by dimensions: matched by name if the rows have names, and otherwise in order.
+python_coordinates <- function(x, name) {
+  x <- as_numbers(x, name)
+  if (is.matrix(x) && !is.null(rownames(x))) data_frame(x, rownames(x)) else unname(x)
 }
 
 # Any whole number will do, as for set.seed. Python's seeds are not negative.

@@ -1,10 +1,13 @@
 # The draws, for coda and posterior.
 
 # Draws by objects by dimensions, as a column for each coordinate: all of dimension 1 come first.
-flat_draws <- function(draws, name = "z") {
+flat_draws <- function(object, attribute, name = "z") {
+  draws <- reticulate::py_to_r(reticulate::py_get_attr(object, attribute))
   size <- dim(draws)
   columns <- sprintf("%s[%d,%d]", name, seq_len(size[2]), rep(seq_len(size[3]), each = size[2]))
-  matrix(draws, size[1], dimnames = list(NULL, columns))
+  dim(draws) <- c(size[1], length(columns)) # in place: the draws may be large
+  dimnames(draws) <- list(NULL, columns)
+  draws
 }
 
 all_draws <- function(x) {
@@ -15,7 +18,7 @@ all_draws <- function(x) {
     colnames(draws) <- if (ncol(draws) > 1) sprintf("%s[%d]", name, seq_len(ncol(draws))) else name
     draws
   })
-  do.call(cbind, c(list(flat_draws(field(fit, "draws"))), columns))
+  do.call(cbind, c(list(flat_draws(fit, "draws")), columns))
 }
 
 as.mcmc.bmds_fit <- function(x, ...) mcmc(all_draws(x))

@@ -69,10 +69,11 @@ individual_layers <- function(people, identifying) {
 # Each stimulus at its mean, in a cloud of its draws.
 stimulus_layers <- function(centres, cloud, labels) {
   if (labels == "text") {
+    above <- rank(centres$D1, ties.method = "first") %% 2 == 1 # so that neighbours' names part
     return(list(
       ggplot2::geom_point(data = cloud, size = 0.4, alpha = 0.08, colour = INK),
       ggplot2::geom_point(data = centres, size = 1.5),
-      ggplot2::geom_text(ggplot2::aes(label = id), centres, size = 3.2, vjust = -0.7),
+      ggplot2::geom_text(ggplot2::aes(label = id), centres, size = 3.2, vjust = 1.7 - 2.4 * above),
       ggplot2::scale_x_continuous(expand = ggplot2::expansion(0.08))
     ))
   }

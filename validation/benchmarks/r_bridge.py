@@ -19,23 +19,21 @@ from scipy.spatial.distance import cdist, pdist, squareform
 
 import bmds
 
-SIZES = {"small": (12, 40), "large": (100, 200)}  # objects, respondents
 PATIENCE = 6.0  # seconds: a call is repeated while they last, and its best time is kept
 REPEATS = 5
 
-# The name, the call in R, and the call in Python.
-CALLS = [
-    ("bayesian_mds", "bayesian_mds(D)", "bmds.bayesian_mds(D)"),
-    (
-        "BMDS",
-        "BMDS(S, c(2, 3), NULL, z, seed = 42)",
-        "bmds.BMDS(S, [2, 3], None, z)",
-    ),
+# The name, the call in R, and the Python that gives the same fields.
+DROP_INS = [
+    ("bayesian_mds", "bayesian_mds(D)", "bmds.bayesian_mds(D).distance_mean"),
+    ("BMDS", "BMDS(S, c(2, 3), NULL, z, seed = 42)", "bmds.BMDS(S, [2, 3], None, z).zhat_ci"),
     (
         "bayesunfold",
         "bayesunfold(ratings, seed = 42)",
-        "bmds.bayesian_unfolding(ratings, 2, 2000, 1000, thermometers=True, min_ratings=7)",
+        "u = bmds.bayesian_unfolding(ratings, 2, 2000, 1000, thermometers=True, min_ratings=7); "
+        "u.mode, u.least_squares, u.summary(0.9)",
     ),
+]
+OTHERS = [
     ("bmds_fit", "fit <- bmds_fit(D, seed = 42)", "fit = bmds.fit(D)"),
     (
         "bmds_choose_dims",
@@ -53,6 +51,13 @@ CALLS = [
     ("bmds_compare", "bmds_compare(fit, fit)", "bmds.compare(fit, fit).table"),
     ("bmds_raters", "bmds_raters(fit, list(D, D^0.9))", "fit.raters([D, D**0.9]).table"),
 ]
+
+# Objects, respondents and calls. The drop-ins need more data to take a second.
+SIZES = {
+    "small": (12, 40, DROP_INS + OTHERS),
+    "medium": (60, 200, OTHERS),
+    "large": (300, 1000, DROP_INS),
+}
 
 # Reads a line of R, runs it, and answers with the seconds that it took.
 R_TIMER = """suppressMessages(library(bmds, lib.loc = "."))
@@ -120,12 +125,12 @@ def main(clock):
 
     print("| Function | Input | Python, s | R, s | Added |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, r_timer(Path(folder), clock) as in_r:
-        for size, counts in SIZES.items():
+        for size, (*counts, calls) in SIZES.items():
             for name, table in inputs(*counts).items():
                 table.to_csv(Path(folder, name), na_rep="NA")
                 in_r(f'{name} <- read("{name}")')
                 names[name] = table
-            for name, r_call, python_call in CALLS:
+            for name, r_call, python_call in calls:
                 if size == "small":  # compiles, and loads libraries
                     in_python(python_call), in_r(r_call)
                 times = []

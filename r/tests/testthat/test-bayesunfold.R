@@ -6,6 +6,7 @@ result <- bayesunfold(input, 2, 1000, 200, 0.8, "random")
 
 test_that("codes are missing, and rows with fewer than seven ratings are left out", {
   expect_identical(result$retained.obs, rep(c(TRUE, FALSE), c(40, 1)))
+  expect_equal(rownames(result$rotated$individuals$mean), paste(1:40))
   input[input < 0 | input > 100] <- NA
   set.seed(-1)
   expect_identical(bayesunfold(as.data.frame(input), 2, 1000, 200, 0.8), result)

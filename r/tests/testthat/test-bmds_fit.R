@@ -26,7 +26,8 @@ test_that("text cells are censored", {
   table[1, 2] <- table[2, 1] <- "<4.5"
   table[3, 4] <- table[4, 3] <- NA
   drawn(shepard <- plot(bmds_fit(table, seed = 1), "shepard"))
-  expect_equal(shepard$pairs$observed[shepard$pairs$censored != 0], 4.5)
+  pair <- subset(shepard$pairs, first == "A" & second == "B")
+  expect_equal(c(pair$observed, pair$censored), c(4.5, -1))
   expect_equal(nrow(shepard$pairs), 27)
   expect_error(bayesian_mds(table), "must hold numbers")
 })
@@ -37,6 +38,7 @@ test_that("a community table takes vegan's name for its metric", {
   fit <- bmds_fit(dune, metric = "bray", seed = 1)
   drawn(shepard <- plot(fit, "shepard"))
   expect_equal(sort(shepard$pairs$observed), sort(vegan::vegdist(dune)))
+  expect_equal(labels(bmds_fit(`rownames<-`(dune, NULL), metric = "bray", seed = 1)), paste(1:20))
   expect_error(bmds_fit(dune), "metric")
   expect_error(bmds_fit(dist(dune), metric = "bray"), "needs no metric")
 })
@@ -49,6 +51,8 @@ test_that("a rollcall is read by its own codes, and votes may be words", {
   words <- replace(ifelse(yea, "yes", "no"), 1:3, NA)
   fit <- bmds_fit(rollcall, seed = 1)
   expect_identical(bmds_fit(words, metric = "votes", seed = 1)$draws, fit$draws)
+  frame <- bmds_fit(data.frame(words, row.names = NULL), metric = "votes", seed = 1)
+  expect_equal(labels(frame), paste(1:8))
   expect_identical(bmds_fit(codes, metric = "votes", yea = 2, nay = 1, seed = 1)$draws, fit$draws)
   expect_gt(cor(as.dist(fit$distance_mean), dist(points)), 0.8)
 })
