@@ -70,7 +70,8 @@ test_that("raters come as a list or an array, and their stretches are found", {
 })
 
 test_that("two dimensions are chosen for points in a plane", {
-  choice <- bmds_choose_dims(UScitiesD, 1:3, seed = 1)
+  set.seed(1)
+  choice <- bmds_choose_dims(dist(ideal_points[1:20, ]) * rlnorm(190, sdlog = 0.1), 1:3)
   expect_equal(choice$best, 2)
   expect_output(print(choice), "n_dims = 2")
   expect_equal(drawn(plot(choice))$C_segments[[1]], 1:3)
