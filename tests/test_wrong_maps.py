@@ -1,11 +1,15 @@
 """Awkward shapes, on which a map can look converged and be wrong."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist, pdist, squareform
 
 import bmds
+from bmds.data.prepare import observe
+from bmds.model.published import published_model
 
 either = pytest.mark.parametrize("fitting", [bmds.bayesian_mds, bmds.fit], ids=["published", "fit"])
 BOUNDED = {"effort": 1e-3}  # a few seconds at most
@@ -73,14 +77,25 @@ def test_europe_keeps_its_shape_beside_a_far_city(europe):
     assert 0.8 < np.divide(*lesser) < 1.2
 
 
-@either
-@pytest.mark.filterwarnings("ignore::bmds.ConvergenceWarning")
-def test_nearest_neighbours_alone_give_a_map_of_the_right_size(fitting):
+def nearest_neighbours():
     x = 1000 * np.random.default_rng(0).random((80, 2))
     D = squareform(noisy(x, 0.05))
     near = np.sort(D, axis=1)[:, 10:11] >= D
-    fit = fitting(sparse.coo_array(D * (near | near.T)), effort=1e-3)
-    assert 0.8 < np.median(squareform(fit.distance_mean) / pdist(x)) < 1.3
+    return x, sparse.coo_array(D * (near | near.T))
+
+
+def test_the_automatic_prior_has_room_for_a_map_of_nearest_neighbours():
+    x, D = nearest_neighbours()
+    assert 0.8 < published_model(observe(D), 2).prior.sd / x.std() < 1.3
+
+
+@pytest.mark.parametrize(
+    "fitting", [partial(bmds.bayesian_mds, tau_max=1e4), bmds.fit], ids=["published", "fit"]
+)
+@pytest.mark.filterwarnings("ignore::bmds.ConvergenceWarning")
+def test_precise_nearest_neighbours_give_a_map_that_is_not_folded(fitting):
+    x, D = nearest_neighbours()
+    assert 0.8 < np.median(squareform(fitting(D, **BOUNDED).distance_mean) / pdist(x)) < 1.3
 
 
 def test_a_prior_that_sets_the_size_is_named():

@@ -23,6 +23,7 @@ from bmds.sampling.runner import Runner
 from bmds.sampling.settings import Settings
 
 LARGE = 600  # objects; beyond them two chains share a bundle, which halves the warm-up
+FARTHEST_START = 1e4  # prior SDs
 SLICE_WIDTH = 4.0  # in the kernels' unit, a typical dissimilarity
 
 Resample = Callable[[np.random.Generator], np.ndarray]  # gives the pairs other dissimilarities
@@ -135,6 +136,8 @@ def _starting_maps(
 ) -> np.ndarray:
     """(replicas, n, n_dims), in the kernels' unit."""
     classical, maps = classical_scaling(model.observations, model.n_dims), []
+    # Much farther out, the prior's energy would round away all that depends on the parameters.
+    classical *= min(1, FARTHEST_START * model.prior.sd / np.abs(classical).max())
     count = per_chain if settings.method == "auto" else 1
     for chain in range(settings.chains):
         x = classical + 1e-3 * classical.std() * rng.normal(size=classical.shape)  # parts ties

@@ -55,7 +55,7 @@ def test_jags_agrees(model):
 
 @needs_jags
 def test_draws_from_another_model_disagree(fit):
-    wrong = replace(fitted(published_model(observe(D), 2, 10, tau_max=20)), model=fit.model)
+    wrong = replace(fitted(published_model(observe(D), 2, 10, tau_max=5)), model=fit.model)
     assert check(wrong, iterations=3000).verdict == "disagree"
 
 

@@ -49,7 +49,7 @@ def test_both_precisions_work_when_compiled_in_different_processes(tmp_path):
     assert 0 < float(taus[0]) < 10 < float(taus[1]) < 1e12
 
 
-@pytest.mark.filterwarnings("ignore::bmds.ConvergenceWarning")
+@pytest.mark.filterwarnings("ignore::bmds.ConvergenceWarning", "ignore:The map's distances")
 def test_options_need_no_new_compilation():
     """Only the noise, the precision and method="slice" may."""
     values, short = np.linspace(1, 2, 15), {"n_samples": 8, "effort": 1e-5}
