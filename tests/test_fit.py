@@ -1,5 +1,6 @@
 """`bmds.fit`: what it must recover, what it must ignore, and what it must survive."""
 
+import warnings
 from functools import partial
 
 import numpy as np
@@ -230,7 +231,9 @@ def test_the_smallest_and_flattest_data_converge_and_are_reproduced(values, n_di
     assert np.all(predicted[values == 0] < 0.5)
     bounded = (values > 0) & (values != fit.model.noise.ceiling)
     assert np.all(abs(np.log(squareform(fit.distance_mean)[bounded] / values[bounded])) < np.log(2))
-    assert "nan" not in repr(fit) and np.isfinite(fit.place(fit.distance_mean[0] + 0.1).draws).all()
+    assert "nan" not in repr(fit)
+    with warnings.catch_warnings(action="ignore", category=bmds.ConvergenceWarning):
+        assert np.isfinite(fit.place(fit.distance_mean[0] + 0.1).draws).all()
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import HealthCheck, Phase, assume, given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import pdist, squareform
 
@@ -230,6 +230,9 @@ awkward_options = st.fixed_dictionaries(
 @examples(200)
 @given(awkward_data(), awkward_options)
 def test_any_valid_input_gives_a_finite_and_coherent_fit(data, options):
+    if options["prior_sd"] != "auto":  # others are refused
+        least, most = np.min(data["D"][data["D"] > 0]), np.nanmax(data["D"])
+        assume(1e-12 * least < options["prior_sd"] < 1e12 * most)
     fit = bmds.bayesian_mds(**data, **options, dissimilarities=True, threads=1)
     d = fit.distance_mean
     assert fit.draws.shape == (options["n_samples"], len(d), data["n_dims"])

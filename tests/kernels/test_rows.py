@@ -140,8 +140,8 @@ def largest_single_tau(model, x):
 
 
 @pytest.mark.parametrize("noise", KINDS[:3])
-@pytest.mark.parametrize("partners", [30, 3000])
-def test_float32_decides_moves_within_a_hundredth_at_its_limit(noise, partners):
+@pytest.mark.parametrize(("partners", "error"), [(30, layout.MOST_ROUNDING), (3000, 0.01)])
+def test_float32_decides_moves_within_its_stated_error_at_its_limit(noise, partners, error):
     x, model = star(partners, 0.3, noise)
     tau, rng = largest_single_tau(model, x), np.random.default_rng(1)
     x, model = star(partners, tau**-0.5, noise)
@@ -154,7 +154,7 @@ def test_float32_decides_moves_within_a_hundredth_at_its_limit(noise, partners):
         rounded = states._replace(x=moved.astype(np.float32).astype(float))
         misfit_of_first(target, state := state_of(target, rounded))
         errors += list(state.misfit - energies(model, rounded))
-    assert np.ptp(errors) < 0.01  # a move is decided by a difference of two densities
+    assert np.ptp(errors) < error  # a move is decided by a difference of two densities
 
 
 @pytest.mark.parametrize(("sigma", "tau"), [(0.3, 1e9), (5, 10)], ids=["high tau", "wide range"])

@@ -35,6 +35,6 @@ def test_clusters_are_groups_and_their_witnesses_are_either_side():
 
 def test_jumps_that_succeed_are_tried_more_and_none_is_dropped():
     rota, tally = new_rota(np.ones(3), 4.0), np.array([[1000, 1000, 1000], [200, 20, 0]])
-    rates = share_out(rota, tally, rows=6)
-    assert rates[0] > rates[1] > rates[2] > 0 and rates @ rota.costs == pytest.approx(6)
+    rates = share_out(rota, tally, rows=1)
+    assert rates[0] > rates[1] > rates[2] > 0 and rates @ rota.costs == pytest.approx(1)
     assert share_out(rota, tally, rows=1e6).tolist() == [1] * 3
