@@ -124,7 +124,7 @@ def test_90_percent_regions_cover_90_percent():
 
 
 @pytest.mark.filterwarnings("ignore::bmds.ConvergenceWarning")
-def test_widened_regions_cover_at_least_as_many_but_not_all():
+def test_so_do_those_of_bmds_fit_which_may_be_widened():
     share, error = coverage(bmds.fit, 12)
     assert 0.9 - 3 * error < share < 0.99
 
