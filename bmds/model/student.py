@@ -199,8 +199,8 @@ class Student:
             f"  rise[k] ~ dlnorm(0, 1 / {number(SLOPE_SD)}^2)",
             "  slopes[k] <- least[k] + (1 - least[k]) * rise[k]",
             "}",
-            f"spread ~ dgamma(0.25, 1) T(prod(slopes) / {number(TAU_MAX**2 * SPREAD_SCALE**4)}, )",
-            f"sigma <- {SPREAD_SCALE} * (spread / prod(slopes))^0.25",
+            f"sigma ~ dgen.gamma(0.25, prod(slopes)^0.25 / {SPREAD_SCALE}, 4) "
+            f"T({number(TAU_MAX**-0.5)}, )",
             "tau <- 1 / sigma^2",
             f"sharpness <- 4 / {SQUARED_SCALE} * tau / prod(slopes)^(2 / {PIECES})",
         ]
