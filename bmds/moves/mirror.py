@@ -11,6 +11,7 @@ from itertools import combinations, islice
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from bmds.kernels.compiler import kernel
 from bmds.kernels.lanes import get, like, put
@@ -97,10 +98,17 @@ def mirror(survey: Survey) -> Mirror:
     members = np.concatenate([members, np.arange(n), anchors])
 
     # The map flips against its pins and signs.
-    if not survey.movable.all():
+    if survey.movable.any() and not survey.movable.all():
         pins = np.arange(*groups.outside[-1])
-        for some in islice(combinations(pins, min(n_dims, len(pins))), MOST_PIN_PLANES):
-            add(sides[-1:], np.array(some)[None, :, None] + [0, 1], 2, costs[-1])
+        # Objects in a tight cluster with a pin must stay, so also try those beyond the widest gap.
+        away = cdist(survey.maps[0], survey.maps[0, members[pins]]).min(axis=1)
+        order, start, n_free = np.lexsort([-away, ~survey.movable]), len(members), n - len(pins)
+        gaps = -np.diff(np.log(away[order[:n_free]] + 1e-300))
+        for count in {n_free, 1 + int(gaps.argmax()) if len(gaps) else 1}:
+            split = [[start, start + count, start + count, start + n]]
+            for some in islice(combinations(pins, min(n_dims, len(pins))), MOST_PIN_PLANES):
+                add(split, np.array(some)[None, :, None] + [0, 1], 2, 2 + 2 * (n - count))
+        members = np.concatenate([members, order])
     bounded = np.isfinite(survey.lower) | np.isfinite(survey.upper)
     for axis in np.flatnonzero(bounded.any(axis=0) & ~bounded.all(axis=0)).tolist():
         held = bounded[:, axis] & ((survey.lower[:, axis] != 0) | (survey.upper[:, axis] != 0))
