@@ -8,7 +8,7 @@ import numpy as np
 from bmds.data.metrics import Metric
 from bmds.data.raw import gather
 from bmds.fitting import to_fit, warn_about
-from bmds.model.flexible import flexible_model
+from bmds.model.flexible import best_model
 from bmds.posterior.widening import widen_by_resampling, widen_for_shared_errors
 from bmds.results import Fit
 from bmds.sampling.sampler import sample
@@ -72,7 +72,7 @@ progress
         data, metric=metric, weights=weights, symmetrize=symmetrize, dissimilarities=dissimilarities
     )
     model, rng = (
-        flexible_model(observations, n_dims),
+        best_model(observations, n_dims),
         np.random.default_rng([settings.seed or 0, 1]),
     )
     if columns is None or columns.count < FEWEST_COLUMNS:

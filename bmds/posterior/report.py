@@ -79,7 +79,7 @@ def _rows(fit: Posterior, markers: np.ndarray) -> dict[str, Text]:
         "Draws": _draws(fit),
     }
     rows: dict[str, Text] = {heading: (line,) for heading, line in lines.items() if line}
-    if residuals.sigma_at_bound(fit):
+    if fit.coverage is None and residuals.sigma_at_bound(fit):
         rows["Sigma"] += (
             ". It is at its bound, which the data did not set: a map with a residual SD of "
             f"{figure(residuals.least_residual_sd(fit))} exists. The bound blurs precise data and "

@@ -56,7 +56,6 @@ class Stretch:
     draws: int = 0  # to record from each ladder, evenly spaced
     adapting: bool = False
     melt: float = 1.0  # the betas start at this share of their values, and rise geometrically
-    first_melted: int = 0  # the rungs before this one keep their betas
     ladders: int = LANES  # the most that exchange and are recorded
 
 
@@ -137,8 +136,12 @@ def new_state(target: Target, bundle: Bundle, stretch: Stretch) -> State:
 
 
 def _melted(bundle: Bundle, stretch: Stretch) -> np.ndarray:
-    rungs = np.argsort(bundle.lanes) % len(stretch.betas)
-    return np.where(rungs >= stretch.first_melted, stretch.melt, 1.0)
+    """Each lane's share of its beta. The colder half of a ladder is spared. With no ladders one
+    replica in four is, since a map of near pairs alone can fold as it cools.
+    """
+    places, rungs = np.argsort(bundle.lanes), len(stretch.betas)
+    spared = places % rungs < rungs // 2 if rungs > 1 else places % 4 == 0
+    return np.where(spared, 1.0, stretch.melt)
 
 
 def with_lanes(bundle: Bundle, sources: np.ndarray) -> Bundle:

@@ -1,6 +1,6 @@
 """The schedule of method="auto": one loop of rounds. `planning.py` makes its decisions.
 
-Every replica is first melted and annealed on its own. Trial rounds then double in length, and
+Replicas are first melted and annealed, each on its own. Trial rounds then double in length, and
 the ladders lengthen, until the chains' pace can be read. That fixes the length of a last round,
 in which nothing adapts. Its draws are kept if the verdict is true or the work is spent.
 """
@@ -94,9 +94,7 @@ def _tune(population: Population, plan: Plan, need: np.ndarray, chains: int) -> 
     tuning = Stretch(max(plan.sweeps // 4, FIRST_SWEEPS // 2), betas, tether, adapting=True)
     if plan.melts:
         # Exchanges send replicas that froze badly to the hot end, so those start afresh.
-        cooling = replace(
-            tuning, sweeps=2 * tuning.sweeps, melt=melted, first_melted=plan.rungs // 2
-        )
+        cooling = replace(tuning, sweeps=2 * tuning.sweeps, melt=melted)
         population.run("Annealing", cooling, 4 * plan.sweeps)
     population.survey(need, share := planning.jump_share(plan.sweeps))
     outcomes = population.run("Tuning", tuning, 4 * plan.sweeps)

@@ -20,7 +20,7 @@ BMDS(data, posStims, negStims, z, fname = NULL, n.sample = 2500, n.chains = 2,
   \item{fname}{A file to receive the equivalent JAGS model, or \code{NULL}.}
   \item{n.sample}{Draws in each chain.}
   \item{n.chains}{The number of chains.}
-  \item{n.adapt}{The most sweeps of warm-up that a chain may use.}
+  \item{n.adapt}{Numbers the iterations. The warm-up takes as long as the data need.}
   \item{inits}{Starting values as \pkg{rjags} takes them: a list with any of \code{z}, \code{tau}
     and \code{.RNG.seed}, one such list for each chain, or a function that returns one.}
   \item{quiet}{Whether to hide the progress bar of a long run.}

@@ -63,6 +63,8 @@ def test_each_lane_may_have_data_of_its_own(kind):
     (model, states), rng = problem(kind, 12, 2, True), np.random.default_rng(0)
     pairs = model.observations
     values = pairs.values[:, None] * rng.lognormal(0, 0.4, (pairs.n_pairs, LANES))
+    # Which cells are censored follows the original data, so no lane may cross the floor.
+    values = np.where(values > 0, np.maximum(values, model.noise.floor), 0)
     others = harness.States(np.roll(states.x, 1, axis=0), np.roll(states.values, 1, axis=0))
     found = [harness.evaluate(model, each, resampled=values) for each in (states, others)]
     for lane in range(LANES):
