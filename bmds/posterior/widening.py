@@ -79,9 +79,10 @@ def widen_newcomer(
 def design_effect(fit: Posterior) -> float:
     """How much the errors that pairs share add to an object's variance, from two signs of them.
 
-        (L^2 / m + m f (1 - f)) r^2 / (1 + r^2),   and at least 1
+        (L^2 / m / k + 0.8 m f (1 - f)) r^2 / (1 + r^2),   and at least 1
 
-    L is the largest eigenvalue of the standardised residuals, with m partners for each object.
+    L is the largest eigenvalue of the standardised residuals, with m partners for each object,
+    and k is the share of the pairs' freedom that the map leaves to them.
     Shared errors raise it, but only those that the map cannot absorb. The rest shift objects
     unseen: each has columns of its own behind its specificity, and they do not average out over
     its partners. f is the share of a squared fitted distance that is specificity. Data with no
@@ -100,9 +101,10 @@ def design_effect(fit: Posterior) -> float:
     matrix[pairs.second, pairs.first] = scores
     largest = np.abs(np.linalg.eigvalsh(matrix)).max()
     ratio = largest**2 / max(2 * scores @ scores / n, 1e-300)
+    ratio /= max(1 - maps[0].size / observations.n_pairs, 0.5)
     share = float(np.mean(fit.model.prior.apart(draws, pairs.first, pairs.second) / fitted**2))
     unseen = 2 * observations.n_pairs / observations.n_objects * share * (1 - share)
-    return max(1.0, float(ratio + unseen) * share**2 / (share**2 + fit.sigma**2))
+    return max(1.0, float(ratio + 0.8 * unseen) * share**2 / (share**2 + fit.sigma**2))
 
 
 def conditional_covariances(fit: Posterior, pairs: Observations) -> np.ndarray:
