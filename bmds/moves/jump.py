@@ -72,6 +72,7 @@ class Survey:
     upper: np.ndarray
     framed: bool  # whether bounds or the prior care where the map lies and how it is turned
     tight_pairs: np.ndarray  # (count, 3): two objects, and the stiffness of their other pairs
+    spreads: np.ndarray | float = 0.0  # about each object's SD, given the others
 
     @cached_property
     def movable(self) -> np.ndarray:
@@ -97,7 +98,7 @@ class Survey:
     @cached_property
     def _neighbours(self) -> tuple[np.ndarray, np.ndarray]:
         n = self.maps.shape[1]
-        maps = self.maps[:: 1 + min(self.maps[:, :, 0].size // MOST_SEARCHED, 3)]
+        maps = self.maps[:: 1 + min(self.maps[:, :, 0].size // MOST_SEARCHED, 1)]
         # One tree holds all the maps, spaced out along an axis of their own.
         levels = np.repeat(np.arange(len(maps)) * (4 * np.abs(maps).sum(axis=2).max() + 1), n)
         points = np.column_stack([maps.reshape(len(levels), -1), levels])

@@ -90,5 +90,6 @@ def relocate(survey: Survey) -> Relocate:
     roaming = roaming / (survey.spacing + 1e-300) + 1e-300
     merits = np.minimum(survey.need * roaming / np.median(roaming), MOST_TRIES)[objects] ** 2
     rota = new_rota(merits, 1 + TRIES)
+    reaches = np.maximum(survey.spacing, np.minimum(2 * survey.spreads, survey.maps[0].std()))
     table = indices(np.column_stack([objects, *ranges]))
-    return Relocate(rota, table, indices(anchors), survey.spacing[objects].astype(float))
+    return Relocate(rota, table, indices(anchors), reaches[objects].astype(float))

@@ -20,7 +20,7 @@ from bmds.moves.relocate import relocate
 from bmds.moves.shift import shift
 from bmds.moves.swap import swap
 from bmds.moves.turn import turn
-from bmds.moves.walk import walks
+from bmds.moves.walk import Walk, walks
 from bmds.sampling.bundle import (
     Bundle,
     Outcome,
@@ -141,7 +141,10 @@ class Population:
         model, tau = self.model, self.tether()[1, TAU]
         maps = np.vstack([b.x[:, : model.n_dims].transpose(2, 0, 1) for b in self.bundles])
         framed = model.constrained or not model.prior.isotropic
-        survey = Survey(maps.astype(float), tau, need, *self._bounds, framed, self._tight_pairs)
+        spreads = (tau * cast(Walk, self.bundles[0].object_moves[0]).stiffness) ** -0.5
+        survey = Survey(
+            maps.astype(float), tau, need, *self._bounds, framed, self._tight_pairs, spreads
+        )
         jumps = tuple(build(survey) for build in JUMPS)
         self.bundles = [
             replace(bundle, object_moves=bundle.object_moves[: self._n_walks] + jumps)

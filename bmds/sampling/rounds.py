@@ -54,8 +54,9 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
     slight = math.ceil(SLIGHT_WORK / population.sweep_work)
     burn_in = settings.burn_in * settings.chains // replicas
     plan, anneals = Plan(max(FIRST_SWEEPS, slight // 2, burn_in), melts=True), 0
+    retunes = True
     while True:
-        if not plan.kept:
+        if retunes:
             stretch, anneals = _tune(population, plan, need, settings.chains), anneals + plan.melts
         ladders = replicas // plan.rungs
         count = -(-max(RECORDED, settings.draws_per_chain * settings.chains * plan.kept) // ladders)
@@ -81,12 +82,14 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
                 return Rounds(draws, verdict, plan, round_trips, anneals)
             if settings.n_samples >= RECORDED / 2:
                 reading = replace(reading, ess=min(reading.ess, verdict.ess_bulk, verdict.ess_tail))
+        retunes = plan.kept  # it has fallen short
         plan = planning.next_plan(plan, reading, goal, unknowns, most_rungs)
         plan = planning.within(plan, affordable, len(stretch.betas))
+        retunes = not plan.kept or (retunes and affordable > 2 * plan.sweeps)
 
 
 def _tune(population: Population, plan: Plan, need: np.ndarray, chains: int) -> Stretch:
-    """Set up a trial's ladder and jumps. `need` is how slowly each object has mixed."""
+    """Set up a round's ladder and jumps. `need` is how slowly each object has mixed."""
     observations, tether = population.model.observations, population.tether()
     partners = 2 * observations.n_pairs / observations.n_objects
     melted = planning.melting_beta(tether[1, TAU], partners)
