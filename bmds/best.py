@@ -9,6 +9,7 @@ from bmds.data.metrics import Metric
 from bmds.data.raw import gather
 from bmds.fitting import to_fit, warn_about
 from bmds.model.flexible import best_model
+from bmds.posterior.predicting import some_draws
 from bmds.posterior.widening import widen_by_resampling, widen_for_shared_errors
 from bmds.results import Fit
 from bmds.sampling.sampler import sample
@@ -86,6 +87,6 @@ progress
         result = to_fit(model, samples)
         assert samples.resampled is not None
         draws, coverage = widen_by_resampling(result, samples.resampled, columns.noun, count, rng)
-    result = replace(result, draws=draws, coverage=coverage)
+    result = replace(result, draws=draws, coverage=coverage, unwidened=some_draws(result)[0])
     warn_about(result)
     return result

@@ -16,10 +16,10 @@ LEVELS = 16  # of the noise in each draw, from which the predictive distribution
 
 
 def some_draws(fit: Posterior, most: int = MOST_DRAWS) -> tuple[np.ndarray, Parameters]:
-    """Evenly spaced maps, with their parameters."""
-    return thinned(fit.draws, most), {
-        name: thinned(draws, most) for name, draws in fit.parameters.items()
-    }
+    """Evenly spaced maps from the model's own posterior, with their parameters."""
+    maps = fit.draws if fit.unwidened is None else fit.unwidened
+    which = thinned(thinned(np.arange(fit.n_samples), len(maps)), most)
+    return thinned(maps, most), {name: draws[which] for name, draws in fit.parameters.items()}
 
 
 def fitted_distances(

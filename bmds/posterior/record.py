@@ -34,6 +34,8 @@ class Posterior:
     diagnostics: Diagnostics
     coverage: Coverage | None = None  # None for the plain posterior
     version: str = __version__  # of the package that made the draws
+    # Evenly spaced maps as they were before widening, for predictions. Their frame means nothing.
+    unwidened: np.ndarray | None = None
 
     @cached_property
     def positions(self) -> np.ndarray:

@@ -110,6 +110,7 @@ def _arrays_of(fit: Posterior) -> dict[str, np.ndarray]:
     of_pairs = "first", "second", "values", "weights", "censored", "ratings"
     arrays = {
         "draws": fit.draws,
+        "unwidened": fit.unwidened,
         **fit.parameters,
         **{name: getattr(observations, name) for name in of_pairs},
         "lower": fit.model.lower,
@@ -170,6 +171,7 @@ def _read(header: Header, archive: zipfile.ZipFile) -> Posterior:
         _diagnostics(header, arrays, observations.labels),
         header["coverage"] and Coverage(**header["coverage"]),
         header["bmds_version"],
+        optional("unwidened", None, n, n_dims),
     )
 
 

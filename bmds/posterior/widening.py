@@ -69,9 +69,8 @@ def widen_newcomer(
     for name, values in own.items():
         if values.shape[1:] == (1,):
             parameters[name] = np.hstack([parameters[name], values[some]])
-    joint = replace(
-        fit, draws=np.hstack([fit.draws[some], draws[some, None]]), parameters=parameters
-    )
+    maps = np.hstack([fit.draws[some], draws[some, None]])
+    joint = replace(fit, draws=maps, parameters=parameters, unwidened=None)
     covariance = conditional_covariances(joint, row)[-1:]
     return draws + displacements(covariance, fit.coverage, len(draws), rng)[:, 0]
 
