@@ -171,7 +171,7 @@ def _read(header: Header, archive: zipfile.ZipFile) -> Posterior:
         _diagnostics(header, arrays, observations.labels),
         header["coverage"] and Coverage(**header["coverage"]),
         header["bmds_version"],
-        optional("unwidened", None, n, n_dims),
+        arrays.numbers("unwidened", None, n, n_dims) if header["coverage"] else None,
     )
 
 
