@@ -159,6 +159,8 @@ def _draws(fit: Posterior) -> str:
     if run.rungs > 1 and run.anneals:
         text += f"; {run.rungs} temperatures, {_count(run.round_trips, 'round trip')}"
         text += f", {_count(run.anneals, 'anneal')}"
+    if run.rescued:
+        text += f"; {_count(run.rescued, 'frozen replica')} replaced in the warm-up"
     return text
 
 

@@ -15,7 +15,7 @@ RUNG_GAP = 1.5  # between neighbouring log betas, times the root of the number o
 SWEEPS_PER_SQUARED_RUNG = 16  # in a round: replicas cross a ladder by diffusion
 LARGE_LADDER = 3200  # over the unknowns, caps that: each rung of a large map heats it less
 LEAST_HEATING = 1.5  # a ladder that cannot divide beta by this much is not worth its lanes
-FULL_JUMP_SWEEPS = 128
+FULL_JUMP_SWEEPS = 128  # in a round
 HOPELESS = 6.0  # SDs of the energy
 MELTING_PRECISION = 30.0  # tau times an object's partners, at which objects pass each other
 
