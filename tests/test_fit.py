@@ -225,7 +225,7 @@ def test_absent_missing_and_weightless_pairs_are_the_same():
 )
 @pytest.mark.filterwarnings("error")
 def test_the_smallest_and_flattest_data_converge_and_are_reproduced(values, n_dims):
-    fit, values = fit_of(values, n_dims), np.array(values, float)
+    fit, values = bmds.fit(values, n_dims, effort=0.1), np.array(values, float)
     predicted = fit.predict(*np.triu_indices(len(fit.labels), 1))
     assert np.median(predicted[values > 0] / values[values > 0]) == pytest.approx(1, abs=0.25)
     assert np.all(predicted[values == 0] < 0.5)

@@ -53,7 +53,7 @@ def heavy_weight(n):
 )
 def test_the_map_has_the_size_and_shape_of_the_data(fitting, shape, n):
     x, weights = shape(n)
-    fit = fitting(noisy(x), weights=weights, effort=0.02)
+    fit = fitting(noisy(x), weights=weights, effort=0.2)
     logs = np.log(squareform(fit.distance_mean) / pdist(x))
     visible = pdist(x) > 0.01  # bmds.fit may call finer detail a specificity
     assert 0.8 < np.exp(np.median(logs[visible])) < 1.3

@@ -19,6 +19,7 @@ from bmds.posterior.queries import thinned
 from bmds.posterior.record import Coverage, Posterior
 
 DRAWS = 16  # over which residuals and stiffness are averaged
+MOST_DISPLACED = 0.5  # the SD of a displacement, over that of the map
 MOST_OBJECTS = 1000  # whose residuals are searched for shared errors
 
 
@@ -52,7 +53,7 @@ def widen_for_shared_errors(
     """Multiply each object's conditional covariance by a design effect (Rao and Scott 1981)."""
     coverage = Coverage(design_effect(fit))
     covariances = conditional_covariances(fit, fit.model.observations)
-    draws = fit.draws + displacements(covariances, coverage, fit.n_samples, rng)
+    draws = fit.draws + displacements(fit, covariances, coverage, rng)
     # The draws were all given one size, which is known only as well as a mean of the pairs.
     error = fit.sigma / np.sqrt(fit.model.observations.n_pairs)
     return draws * (1 + error * _centred_normals(rng, (fit.n_samples, 1, 1))), coverage
@@ -72,7 +73,7 @@ def widen_newcomer(
     maps = np.hstack([fit.draws[some], draws[some, None]])
     joint = replace(fit, draws=maps, parameters=parameters, unwidened=None)
     covariance = conditional_covariances(joint, row)[-1:]
-    return draws + displacements(covariance, fit.coverage, len(draws), rng)[:, 0]
+    return draws + displacements(fit, covariance, fit.coverage, rng)[:, 0]
 
 
 def design_effect(fit: Posterior) -> float:
@@ -127,10 +128,13 @@ def conditional_covariances(fit: Posterior, pairs: Observations) -> np.ndarray:
 
 
 def displacements(
-    covariances: np.ndarray, coverage: Coverage, count: int, rng: np.random.Generator
+    fit: Posterior, covariances: np.ndarray, coverage: Coverage, rng: np.random.Generator
 ) -> np.ndarray:
     variances, axes = np.linalg.eigh(covariances * (coverage.design_effect - 1))
-    normals = _centred_normals(rng, (count, *variances.shape)) * np.sqrt(np.maximum(variances, 0))
+    # Where the data say nothing of the map, more noise would only blow it up.
+    most = MOST_DISPLACED**2 * thinned(fit.draws, DRAWS).var(axis=1).mean()
+    normals = _centred_normals(rng, (fit.n_samples, *variances.shape))
+    normals *= np.sqrt(np.clip(variances, 0, most))
     return np.einsum("iab,sib->sia", axes, normals)
 
 

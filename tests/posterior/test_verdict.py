@@ -36,7 +36,7 @@ def test_a_chain_with_a_worse_fit_fails_the_verdict(easy):
 
 def test_the_verdict_ignores_how_draws_are_turned(easy):
     turns = np.linalg.qr(np.random.default_rng(0).normal(size=(1000, 2, 2)))[0]
-    assert rejudged(easy, easy.draws @ turns).ess_bulk == pytest.approx(easy.diagnostics.ess_bulk)
+    assert rejudged(easy, easy.draws @ turns).ess_bulk == pytest.approx(rejudged(easy).ess_bulk)
 
 
 def test_the_r_algorithm_is_reported_on_the_senate():
