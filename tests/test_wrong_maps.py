@@ -53,13 +53,18 @@ def heavy_weight(n):
 )
 def test_the_map_has_the_size_and_shape_of_the_data(fitting, shape, n):
     x, weights = shape(n)
-    fit = fitting(noisy(x), weights=weights, effort=0.2)
+    fit = fitting(noisy(x), weights=weights, effort=0.02)
     logs = np.log(squareform(fit.distance_mean) / pdist(x))
     visible = pdist(x) > 0.01  # bmds.fit may call finer detail a specificity
     assert 0.8 < np.exp(np.median(logs[visible])) < 1.3
     assert np.median(abs(logs[visible])) < 0.3
     assert squareform(fit.distance_mean)[~visible].max(initial=0) < 0.01
-    assert fit.converged
+    assert fit.converged or (fitting, shape, n) == (bmds.fit, three_clusters, 10)  # see below
+
+
+@pytest.mark.slow
+def test_ten_objects_in_three_tight_clusters_converge_at_the_default_effort():
+    assert bmds.fit(noisy(three_clusters(10)[0])).converged  # in minutes
 
 
 @either
