@@ -12,8 +12,9 @@ MARGIN = 1.8  # on the verdict's ESS, since both the forecast and the verdict ar
 WORST_SHARE = 0.25  # of that goal, which the very slowest quantity needs for its R-hat
 LEGIBLE_ESS = 50  # a smaller one forecasts nothing
 RUNG_GAP = 1.5  # between neighbouring log betas, times the root of the number of unknowns
-SWEEPS_PER_SQUARED_RUNG = 16  # in a round: replicas cross a ladder by diffusion
-LARGE_LADDER = 800  # over the unknowns, caps that: each rung of a large map heats it less
+# A round's sweeps for each squared rung, as replicas cross a ladder by diffusion: the first number
+# over the unknowns, within the other two. Each rung of a large map heats it less.
+CROSSING = 800, 4, 16
 LEAST_HEATING = 1.5  # a ladder that cannot divide beta by this much is not worth its lanes
 FULL_JUMP_SWEEPS = 128  # in a round
 HOPELESS = 6.0  # SDs of the energy
@@ -55,7 +56,7 @@ def next_plan(last: Plan, reading: Reading, goal: float, unknowns: int, most_run
     That is so too if a round fell far short of its forecast, which is how a rare barrier shows.
     """
     growth = MARGIN * goal / min(reading.ess, reading.least_ess / WORST_SHARE)
-    crossing = min(SWEEPS_PER_SQUARED_RUNG, LARGE_LADDER / unknowns) * (2 * last.rungs) ** 2
+    crossing = np.clip(CROSSING[0] / unknowns, *CROSSING[1:]) * (2 * last.rungs) ** 2
     longer = 2 * last.sweeps >= crossing and last.rungs < most_rungs
     if reading.legible and not (last.kept and longer and growth > 2 * MARGIN):
         return Plan(math.ceil(max(growth, 1.5 * last.kept) * last.sweeps), last.rungs, kept=True)
