@@ -56,7 +56,7 @@ def next_plan(last: Plan, reading: Reading, goal: float, unknowns: int, most_run
     That is so too if a round fell far short of its forecast, which is how a rare barrier shows.
     """
     growth = MARGIN * goal / min(reading.ess, reading.least_ess / WORST_SHARE)
-    crossing = np.clip(CROSSING[0] / unknowns, *CROSSING[1:]) * (2 * last.rungs) ** 2
+    crossing = min(max(CROSSING[0] / unknowns, CROSSING[1]), CROSSING[2]) * (2 * last.rungs) ** 2
     longer = 2 * last.sweeps >= crossing and last.rungs < most_rungs
     if reading.legible and not (last.kept and longer and growth > 2 * MARGIN):
         return Plan(math.ceil(max(growth, 1.5 * last.kept) * last.sweeps), last.rungs, kept=True)
