@@ -8,7 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
+from bmds.kernels.mixing import fill_ess, fill_ranked
+
 FEWEST_DRAWS = 4  # per chain
+TAILS = np.array([0.05, 0.95])
 
 
 class Mixing(NamedTuple):
@@ -27,94 +30,41 @@ def mixing(draws: np.ndarray) -> Mixing:
     mean = flat.mean(axis=1)
     if draws.shape[2] < FEWEST_DRAWS:
         return Mixing(mean, *np.full((5, len(draws)), np.nan))
-    halves, sd = split(draws), flat.std(axis=1, ddof=1)
-    scores = normal_scores(halves)
-    ordered = np.sort(flat, axis=1)
-    return Mixing(
-        mean,
-        sd,
-        mcse=sd / np.sqrt(ess(halves)),
-        r_hat=rank_r_hat(halves, scores),
-        ess_bulk=ess(scores),
-        ess_tail=np.minimum(*(ess(halves <= _quantile(ordered, p)) for p in (0.05, 0.95))),
+    halves, sd, ranked = split(draws), flat.std(axis=1, ddof=1), np.empty((3, len(draws)))
+    count = halves[0].size
+    values = halves.reshape(-1, count)
+    fill_ranked(
+        values,
+        halves.shape[1],
+        np.argsort(values, axis=1).view(np.uint64),
+        _tails(flat),
+        ndtri((np.arange(2 * count) / 2 + 5 / 8) / (count + 1 / 4)),
+        (np.empty(count), np.empty(count), np.empty(count, np.uint64)),
+        ranked,
     )
+    return Mixing(mean, sd, sd / np.sqrt(ess(halves)), *ranked)
 
 
-def _quantile(ordered: np.ndarray, p: float) -> np.ndarray:
-    index, fraction = divmod(p * (ordered.shape[1] - 1), 1)
-    low, high = ordered[:, int(index)], ordered[:, int(index) + 1]
-    return (low + fraction * (high - low))[:, None, None]
+def _tails(flat: np.ndarray) -> np.ndarray:
+    """The 5% and 95% quantiles. Sorting is several times faster than `np.quantile`."""
+    ordered, (index, fraction) = np.sort(flat), divmod(TAILS * (flat.shape[1] - 1), 1)
+    low, high = (ordered.take(index.astype(int) + step, axis=1) for step in (0, 1))
+    return low + fraction * (high - low)
 
 
 def split(draws: np.ndarray) -> np.ndarray:
     """Halve each chain, so that drift shows as disagreement."""
     half = draws.shape[2] // 2
-    return np.concatenate([draws[:, :, :half], draws[:, :, -half:]], axis=1)
-
-
-def normal_scores(draws: np.ndarray) -> np.ndarray:
-    """Replace draws by the normal quantiles of their ranks. Ties share their mean rank."""
-    count = draws[0].size
-    flat = draws.reshape(-1, count)
-    order = (np.argsort(flat, axis=1) + count * np.arange(len(flat))[:, None]).ravel()
-    ordered = flat.ravel()[order].reshape(flat.shape)
-    table = ndtri((np.arange(2 * count) / 2 + 5 / 8) / (count + 1 / 4))  # by half ranks
-    by_rank = np.tile(table[::2], len(flat))
-    tied = np.zeros(flat.shape, np.int8)  # with the next draw
-    tied[:, :-1] = ordered[:, 1:] == ordered[:, :-1]
-    first, last = np.flatnonzero(np.diff(tied.ravel(), prepend=np.int8(0))).reshape(-1, 2).T
-    lengths = last - first + 1
-    runs = np.repeat(first - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
-    by_rank[runs] = np.repeat(table[first % count + last % count], lengths)
-    scores = np.empty(flat.size)
-    scores[order] = by_rank
-    return scores.reshape(draws.shape)
-
-
-def rank_r_hat(halves: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """The worse of the R-hats for location and for spread, given the halves' normal scores."""
-    median = _quantile(np.sort(halves.reshape(len(halves), -1), axis=1), 0.5)
-    return np.fmax(r_hat(scores), r_hat(normal_scores(np.abs(halves - median))))
-
-
-def r_hat(draws: np.ndarray) -> np.ndarray:
-    length = draws.shape[2]
-    within = draws.var(axis=2, ddof=1).mean(axis=1)
-    between = draws.mean(axis=2).var(axis=1, ddof=1)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.sqrt((length - 1) / length + between / within)
+    halves = np.empty((*draws.shape[:2], 2, half))
+    halves[:, :, 0], halves[:, :, 1] = draws[:, :, :half], draws[:, :, -half:]
+    return halves.reshape(len(draws), -1, half)
 
 
 def ess(draws: np.ndarray) -> np.ndarray:
-    """Effective sample size of the mean, by Geyer's initial monotone sequence.
-
-    Most sequences end within a few lags, so lags are summed one by one and not by a transform.
-    """
-    n_quantities, n_chains, length = draws.shape
-    count, means = n_chains * length, draws.mean(axis=2, keepdims=True)
-    centred = draws - means
-    variance = np.einsum("qcd,qcd->q", centred, centred) / count
-    within = variance * length / (length - 1)
-    total = variance + (means.var(axis=(1, 2), ddof=1) if n_chains > 1 else 0)
-    time, ceiling = np.full(n_quantities, -1.0), np.full(n_quantities, np.inf)
-    rows = np.flatnonzero(total > 0)
-    centred = centred[rows]
-
-    def correlation(lag: int) -> np.ndarray:
-        covariance = np.einsum("qcd,qcd->q", centred[:, :, lag:], centred[:, :, :-lag]) / count
-        return 1 - (within[rows] - covariance) / total[rows]
-
-    lag = 0
-    while len(rows):
-        even = correlation(lag) if lag else np.ones(len(rows))
-        pair = even + correlation(lag + 1)
-        goes_on = (pair > 0) & (lag + 4 < length)
-        ceiling[rows] = np.minimum(ceiling[rows], pair)
-        time[rows] += np.where(goes_on, 2 * ceiling[rows], even * ((even > 0) | (pair >= 0)))
-        if not goes_on.all():
-            rows, centred = rows[goes_on], centred[goes_on]
-        lag += 2
-    return np.where(total > 0, count / np.maximum(time, 1 / np.log10(count)), count)
+    """Effective sample size of the mean."""
+    values, sizes = np.require(draws, float, ["C", "W"]), np.empty(len(draws))
+    fill_ess(values.reshape(len(draws), -1), draws.shape[1], np.empty(draws[0].size), sizes)
+    return sizes
 
 
 def chain_lengths(n_samples: int, chains: int) -> np.ndarray:

@@ -46,11 +46,12 @@ class Monitor:
 
     def values(self, x: np.ndarray, parameters: Mapping[str, np.ndarray]) -> Iterator[np.ndarray]:
         """(quantities, draws), some at a time. The maps `x` are (draws, n_dims, n)."""
+        by_object = np.ascontiguousarray(x.T)
         for at in blocks(len(self.pairs), len(x)):
-            gaps = x.take(self.pairs[at, 0], axis=2) - x.take(self.pairs[at, 1], axis=2)
-            yield np.sqrt(np.einsum("skp,skp->ps", gaps, gaps, order="C"))
+            gaps = by_object[self.pairs[at, 0]] - by_object[self.pairs[at, 1]]
+            yield np.sqrt(np.einsum("pks,pks->ps", gaps, gaps))
         for at in blocks(len(self.cells), len(x)):
-            yield np.ascontiguousarray(x[:, self.cells[at, 1], self.cells[at, 0]].T)
+            yield by_object[self.cells[at, 0], self.cells[at, 1]]
         yield np.array(list(scalars(parameters).values()))
 
     def names(self) -> list[str]:

@@ -26,6 +26,11 @@ def inlined(function: Callable[..., Any]) -> Any:
     return numba.njit(function, forceinline=True, **INNER)
 
 
+def summing(function: Callable[..., Any]) -> Any:
+    """Compile a kernel whose sums may be taken in any order, and so in vector registers."""
+    return numba.njit(function, **INNER | {"fastmath": {"reassoc", "contract"}})
+
+
 def entry(function: Callable[..., Any]) -> Any:
     """Compile, on first use, a kernel that Python calls. It releases the GIL and is cached."""
     if numba.config.DISABLE_JIT:
