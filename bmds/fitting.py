@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 
+from bmds.blas import single_threaded_blas
 from bmds.errors import InputWarning
 from bmds.model.model import Model
 from bmds.posterior.alignment import align
@@ -17,6 +18,7 @@ def fit_model(model: Model, settings: Settings, anchors: slice = slice(None)) ->
     return to_fit(model, sample(model, settings), anchors)
 
 
+@single_threaded_blas()
 def to_fit(model: Model, samples: Samples, anchors: slice = slice(None)) -> Fit:
     """Draws are aligned on the `anchors`, unless the model's own pins and bounds fix the frame."""
     x = samples.draws.x.astype(np.float64)

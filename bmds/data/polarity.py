@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bmds.blas import single_threaded_blas
 from bmds.data.observations import Observations
 
 _SAMPLE = 200  # objects examined, however many there are
@@ -46,6 +47,7 @@ def looks_like_thermometers(table: np.ndarray) -> bool:
     return bool(are_codes and cells[~off_scale].max(initial=0) >= 80)
 
 
+@single_threaded_blas()
 def _skew(values: np.ndarray) -> tuple[float, float]:
     """The sum of cubed eigenvalues: in SDs of pure noise, and over the cube of their norm."""
     observed = ~np.isnan(values)

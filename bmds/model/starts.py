@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bmds.blas import single_threaded_blas
 from bmds.data.observations import Observations
 from bmds.kernels.arrays import blocks
 
@@ -11,6 +12,7 @@ MOST_PATH_PAIRS = 5_000_000
 TURNS_TRIED = 4
 
 
+@single_threaded_blas()
 def classical_scaling(observations: Observations, n_dims: int) -> np.ndarray:
     """Torgerson's scaling, with shortest paths standing in for missing pairs.
 

@@ -82,27 +82,49 @@ class Survey:
     def groups(self) -> Groups:
         return find_groups(self.maps, self.movable, self.tight_pairs, self.framed)
 
-    @property
+    @cached_property
     def anchors(self) -> np.ndarray:
         """Sorted rows (i, j), where j is among i's two nearest neighbours in some replica.
 
         If replicas differ on where an object belongs, its anchors mark each of those sites.
         """
-        return self._neighbours[0]
-
-    @property
-    def spacing(self) -> np.ndarray:
-        """How far each object typically is from those two neighbours."""
-        return self._neighbours[1]
+        n = len(self.need)
+        links = np.unique(np.arange(n)[:, None] * n + self._nearest[1])
+        pairs = np.column_stack(divmod(links, n))
+        return pairs[pairs[:, 0] != pairs[:, 1]]
 
     @cached_property
-    def _neighbours(self) -> tuple[np.ndarray, np.ndarray]:
-        n = self.maps.shape[1]
-        maps = self.maps[:: 1 + min(self.maps[:, :, 0].size // MOST_SEARCHED, 1)]
+    def spacing(self) -> np.ndarray:
+        """How far each object typically is from those two neighbours."""
+        return self._nearest[0][:, :, 1:].mean(axis=(0, 2))
+
+    @cached_property
+    def reaches(self) -> np.ndarray:
+        """How far from a neighbour an object may be, and still be at the same site."""
+        return np.maximum(self.spacing, np.minimum(2 * self.spreads, self.maps[0].std())) + 1e-300
+
+    @cached_property
+    def roaming(self) -> np.ndarray:
+        """Each object's share in the replicas' disagreement on who belongs where.
+
+        A replica has one vote, for the objects that are far from their neighbour in another.
+        """
+        maps, elsewhere = self._searched, np.roll(self._nearest[1][:, :, 1], 1, axis=0)
+        away = np.linalg.norm(maps - np.take_along_axis(maps, elsewhere[:, :, None], 1), axis=2)
+        votes = np.maximum(away / self.reaches - 2, 0) ** 2
+        return np.sum(votes / (1 + votes.sum(axis=1, keepdims=True)), axis=0)
+
+    @cached_property
+    def _searched(self) -> np.ndarray:
+        return self.maps[:: 1 + min(self.maps[:, :, 0].size // MOST_SEARCHED, 1)]
+
+    @cached_property
+    def _nearest(self) -> tuple[np.ndarray, np.ndarray]:
+        """The distances to the three nearest objects, itself included, and which they are."""
+        maps = self._searched
+        count, n, _ = maps.shape
         # One tree holds all the maps, spaced out along an axis of their own.
-        levels = np.repeat(np.arange(len(maps)) * (4 * np.abs(maps).sum(axis=2).max() + 1), n)
+        levels = np.repeat(np.arange(count) * (4 * np.abs(maps).sum(axis=2).max() + 1), n)
         points = np.column_stack([maps.reshape(len(levels), -1), levels])
         away, near = KDTree(points, balanced_tree=False).query(points, min(3, n))
-        links = np.unique(np.arange(len(points))[:, None] % n * n + near % n)
-        pairs = np.column_stack(divmod(links, n))
-        return pairs[pairs[:, 0] != pairs[:, 1]], away[:, 1:].reshape(len(maps), n, -1).mean((0, 2))
+        return away.reshape(count, n, -1), near.reshape(count, n, -1) % n

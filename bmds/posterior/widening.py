@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bmds.blas import single_threaded_blas
 from bmds.data.observations import Observations
 from bmds.kernels.arrays import blocks
 from bmds.model.parts import Parameters
@@ -23,6 +24,7 @@ MOST_DISPLACED = 0.5  # the SD of a displacement, over that of the map
 MOST_OBJECTS = 1000  # whose residuals are searched for shared errors
 
 
+@single_threaded_blas()
 def widen_by_resampling(
     fit: Posterior, resampled: np.ndarray, noun: str, count: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, Coverage]:
@@ -47,6 +49,7 @@ def widen_by_resampling(
     return draws, Coverage(1 + float(ratio), noun, count)
 
 
+@single_threaded_blas()
 def widen_for_shared_errors(
     fit: Posterior, rng: np.random.Generator
 ) -> tuple[np.ndarray, Coverage]:

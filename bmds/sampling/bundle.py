@@ -149,6 +149,14 @@ def with_lanes(bundle: Bundle, sources: np.ndarray) -> Bundle:
     return replace(bundle, x=bundle.x[:, :, sources], parameters=bundle.parameters[:, sources])
 
 
+def from_draws(bundle: Bundle, trace: Trace, chains: int) -> Bundle:
+    """Each lane takes a draw from the later half of the trace, by a ladder of its own chain."""
+    (ladders, count), each = trace.x.shape[:2], LANES // chains
+    chain, place = divmod(np.argsort(bundle.lanes), each)
+    at = chain * (ladders // chains) + place % (ladders // chains), -1 - place * count // each // 2
+    return replace(bundle, x=trace.x[at].T, parameters=trace.parameters[at][:, :-1].T)
+
+
 def in_precision(bundle: Bundle, dtype: type) -> Bundle:
     old = bundle.x.dtype
 

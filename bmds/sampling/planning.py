@@ -5,16 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bmds.diagnostics.verdict import LEAST_ESS
 from bmds.kernels.lanes import LANES
 
 FIRST_SWEEPS = 16
 MARGIN = 1.8  # on the verdict's ESS, since both the forecast and the verdict are estimates
-WORST_SHARE = 0.25  # of that goal, which the very slowest quantity needs for its R-hat
+WORST_SHARE = 0.2  # of that goal, which the very slowest quantity needs for its R-hat
 LEGIBLE_ESS = 50  # a smaller one forecasts nothing
 RUNG_GAP = 1.5  # between neighbouring log betas, times the root of the number of unknowns
-# A round's sweeps for each squared rung, as replicas cross a ladder by diffusion: the first number
-# over the unknowns, within the other two. Each rung of a large map heats it less.
-CROSSING = 800, 4, 16
+GROWTH = 3  # of a trial over the last
+LONGEST_FORECAST = 8  # a kept round over its trial; beyond it, a search is likely to pay
+# Replicas cross a ladder by diffusion, so these are a round's sweeps for each squared rung. A
+# search only has to send the best maps down. A trial pays for its hot lanes with every draw.
+SEARCH_CROSSING, TRIAL_CROSSING = 4, 16
 LEAST_HEATING = 1.5  # a ladder that cannot divide beta by this much is not worth its lanes
 FULL_JUMP_SWEEPS = 128  # in a round
 HOPELESS = 6.0  # SDs of the energy
@@ -28,7 +31,7 @@ class Plan:
     sweeps: int
     rungs: int = 1
     kept: bool = False  # then nothing adapts, and its draws are judged
-    melts: bool = False  # whether it begins by annealing the hotter half of each ladder afresh
+    search: int = 0  # rungs of the ladders on which it first looks for better maps, if it does
 
 
 @dataclass(frozen=True)
@@ -49,20 +52,21 @@ class Reading:
         return self.ess >= max(1.5 * self.ladders, LEGIBLE_ESS) and not self.stuck
 
 
-def next_plan(last: Plan, reading: Reading, goal: float, unknowns: int, most_rungs: int) -> Plan:
+def next_plan(last: Plan, reading: Reading, goal: float, most_rungs: int) -> Plan:
     """Once the chains' pace can be read, a round long enough to keep; until then, a longer trial.
 
-    A ladder is doubled when replicas could cross the longer one often enough in the next round.
-    That is so too if a round fell far short of its forecast, which is how a rare barrier shows.
+    A kept round that fell far short of its forecast shows a rare barrier, so trials begin again.
     """
     growth = MARGIN * goal / min(reading.ess, reading.least_ess / WORST_SHARE)
-    crossing = min(max(CROSSING[0] / unknowns, CROSSING[1]), CROSSING[2]) * (2 * last.rungs) ** 2
-    longer = 2 * last.sweeps >= crossing and last.rungs < most_rungs
-    if reading.legible and not (last.kept and longer and growth > 2 * MARGIN):
+    most = 2 * MARGIN if last.kept else LONGEST_FORECAST * goal / LEAST_ESS
+    if reading.legible and growth <= most:
         return Plan(math.ceil(max(growth, 1.5 * last.kept) * last.sweeps), last.rungs, kept=True)
-    rungs, apart = last.rungs * (1 + longer), reading.ess < 2 * reading.ladders
-    sweeps = last.sweeps // 2 if last.kept and longer else 2 * last.sweeps
-    return Plan(sweeps, rungs, melts=bool(longer or (rungs > 1 and apart)))
+    sweeps = last.sweeps if last.kept else int(GROWTH * last.sweeps)
+    rungs, search = (
+        min(2 ** max(int(math.log2(sweeps / crossing) / 2), 0), most_rungs)
+        for crossing in (TRIAL_CROSSING, SEARCH_CROSSING)
+    )
+    return Plan(sweeps, rungs, search=search if search > 1 else 0)
 
 
 def within(plan: Plan, affordable: float, rungs: int) -> Plan:

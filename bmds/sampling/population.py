@@ -16,6 +16,7 @@ from bmds.moves.groups import find_tight_pairs
 from bmds.moves.jump import Jump, Survey, share_out
 from bmds.moves.mirror import mirror
 from bmds.moves.move import Move
+from bmds.moves.reinsert import reinsert
 from bmds.moves.relocate import relocate
 from bmds.moves.shift import shift
 from bmds.moves.swap import swap
@@ -25,6 +26,7 @@ from bmds.sampling.bundle import (
     Bundle,
     Outcome,
     Stretch,
+    from_draws,
     in_precision,
     run_stretch,
     with_lanes,
@@ -38,10 +40,11 @@ from bmds.sampling.runner import Runner
 # The most rows that each jump may evaluate, per object and sweep. The walk takes 4.
 JUMPS: dict[Callable[[Survey], Jump], float] = {
     swap: 2.0,
-    relocate: 3.0,
+    relocate: 1.0,
     mirror: 1.0,
     turn: 1.0,
     shift: 1.5,
+    reinsert: 3.0,
 }
 
 
@@ -118,6 +121,11 @@ class Population:
         ) % LANES
         self.rescued += int(np.sum(sources != np.arange(LANES)))
         self.bundles = list(map(with_lanes, self.bundles, sources))
+
+    def restart(self, outcomes: list[Outcome], chains: int) -> None:
+        """Put every replica at one of its own chain's later draws."""
+        sharing = chains // len(self.bundles)
+        self.bundles = [from_draws(each.bundle, each.trace, sharing) for each in outcomes]
 
     def set_moves(self, moves: list[Move]) -> None:
         self.bundles = [replace(bundle, object_moves=tuple(moves)) for bundle in self.bundles]

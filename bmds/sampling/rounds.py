@@ -1,7 +1,7 @@
 """The schedule of method="auto": one loop of rounds. `planning.py` makes its decisions.
 
-Replicas are first melted and annealed, each on its own. Trial rounds then double in length, and
-the ladders lengthen, until the chains' pace can be read. That fixes the length of a last round,
+Replicas are first melted and annealed, each on its own. Trial rounds then grow, each after a
+search for better maps, until the chains' pace can be read. That fixes the length of a last round,
 in which nothing adapts. Its draws are kept if the verdict is true or the work is spent.
 """
 
@@ -25,7 +25,7 @@ from bmds.sampling.settings import Settings
 
 # Work is in cells (see bundle.py). A core does about 5e8 a second.
 MOST_WORK = 6e11  # at effort 1
-SLIGHT_WORK = 2e6  # less than a round's overhead, so no kept round is shorter
+SLIGHT_WORK = 1e6  # less than a round's overhead, so no kept round is shorter
 RECORDED = 1024  # draws in a round, at least
 MANY_SAMPLES = 5000  # beyond them, the goal for ESS grows with their square root
 
@@ -41,8 +41,8 @@ class Rounds(NamedTuple):
 
 
 def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> Rounds:
-    replicas, unknowns = LANES * len(population.bundles), population.unknowns
-    most_rungs = planning.longest_ladder(unknowns, settings.chains // len(population.bundles))
+    replicas, sharing = LANES * len(population.bundles), settings.chains // len(population.bundles)
+    most_rungs = planning.longest_ladder(population.unknowns, sharing)
     goal = limits_for(max(settings.n_samples, FEWEST_SAMPLES), settings.chains, 1).ess_bulk
     goal *= math.sqrt(max(settings.n_samples / MANY_SAMPLES, 1))
 
@@ -53,11 +53,12 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
     population.run("Starting", stretch)
     slight = math.ceil(SLIGHT_WORK / population.sweep_work)
     burn_in = settings.burn_in * settings.chains // replicas
-    plan, anneals = Plan(max(FIRST_SWEEPS, slight // 2, burn_in), melts=True), 0
+    plan, anneals = Plan(max(FIRST_SWEEPS, slight // 2, burn_in), search=1), 0
     retunes = True
     while True:
         if retunes:
-            stretch, anneals = _tune(population, plan, need, settings.chains), anneals + plan.melts
+            stretch = _tune(population, plan, need, settings.chains)
+            anneals += plan.search > 0
         ladders = replicas // plan.rungs
         count = -(-max(RECORDED, settings.draws_per_chain * settings.chains * plan.kept) // ladders)
         plan = replace(plan, sweeps=max(plan.sweeps, plan.kept * max(slight, count)))
@@ -83,25 +84,31 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
             if settings.n_samples >= RECORDED / 2:
                 reading = replace(reading, ess=min(reading.ess, verdict.ess_bulk, verdict.ess_tail))
         retunes = plan.kept  # it has fallen short
-        plan = planning.next_plan(plan, reading, goal, unknowns, most_rungs)
+        plan = planning.next_plan(plan, reading, goal, most_rungs)
         plan = planning.within(plan, affordable, len(stretch.betas))
         retunes = not plan.kept or (retunes and affordable > 2 * plan.sweeps)
 
 
 def _tune(population: Population, plan: Plan, need: np.ndarray, chains: int) -> Stretch:
-    """Set up a round's ladder and jumps. `need` is how slowly each object has mixed."""
+    """Set up a round's maps, ladder and jumps. `need` is how slowly each object has mixed."""
     observations, tether = population.model.observations, population.tether()
     partners = 2 * observations.n_pairs / observations.n_objects
     melted = planning.melting_beta(tether[1, TAU], partners)
-    betas = planning.ladder(plan.rungs, population.unknowns, melted)
+    betas, long_ladder = (
+        planning.ladder(max(rungs, 1), population.unknowns, melted)
+        for rungs in (plan.rungs, plan.search)
+    )
     tuning = Stretch(max(plan.sweeps // 4, FIRST_SWEEPS // 2), betas, tether, adapting=True)
-    if plan.melts:
+    search, ahead = replace(tuning, sweeps=2 * tuning.sweeps, betas=long_ladder), 4 * plan.sweeps
+    if plan.search:
         # Exchanges send replicas that froze badly to the hot end, so those start afresh.
-        cooling = replace(tuning, sweeps=2 * tuning.sweeps, melt=melted)
-        population.run("Annealing", cooling, 4 * plan.sweeps)
+        population.run("Annealing", replace(search, melt=melted), ahead)
     population.survey(need, share := planning.jump_share(plan.sweeps))
-    outcomes = population.run("Tuning", tuning, 4 * plan.sweeps)
-    if plan.rungs == 1:
-        population.rescue(outcomes, chains)
+    if plan.search > plan.rungs:
+        population.restart(population.run("Sorting", replace(search, draws=LANES), ahead), chains)
+    else:
+        outcomes = population.run("Tuning", tuning, ahead)
+        if plan.rungs == 1:
+            population.rescue(outcomes, chains)
     population.share_out(share)
     return tuning

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bmds.blas import single_threaded_blas
 from bmds.data.memory import require_memory
 from bmds.diagnostics.monitor import Monitor
 from bmds.diagnostics.verdict import Diagnostics, diagnose
@@ -12,7 +13,6 @@ from bmds.kernels.lanes import LANES
 from bmds.model.model import Model
 from bmds.model.starts import classical_scaling, place_within
 from bmds.moves.slice import Slice
-from bmds.sampling.blas import single_threaded_blas
 from bmds.sampling.bundle import Stretch, with_lanes
 from bmds.sampling.draws import Draws
 from bmds.sampling.layout import lay_out

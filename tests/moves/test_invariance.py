@@ -207,7 +207,7 @@ OBJECT_MOVES = [
     (case, name, detail)
     for case in PUBLISHED + LEARNED
     for name, detail, applies in [
-        *((name, None, True) for name in ("Walk", "Swap", "Relocate", "Shift")),
+        *((name, None, True) for name in ("Walk", "Swap", "Relocate", "Reinsert", "Shift")),
         ("Walk", "own", case.noise == "student"),
         ("Turn", None, case.n_dims > 1),
         ("Mirror", "centre", True),
@@ -226,7 +226,7 @@ def test_a_move_of_objects_keeps_the_posterior_and_a_broken_one_does_not(case, n
     assert apply(case, bundle, beta_factor=0.1)[0]
 
 
-@pytest.mark.parametrize("name", ["Walk", "Relocate", "Shift"])
+@pytest.mark.parametrize("name", ["Walk", "Relocate", "Reinsert", "Shift"])
 def test_a_move_that_forgets_the_prior_is_caught(name):
     assert apply(Case("lognormal"), alone(Case("lognormal"), name), prior_factor=100)[0]
 

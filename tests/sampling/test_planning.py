@@ -20,24 +20,29 @@ def test_a_round_is_legible_once_each_ladder_has_moved():
 
 
 def test_a_legible_trial_fixes_a_kept_round_in_proportion():
-    plan = next_plan(Plan(100, 4), Reading(16, 200, 200), GOAL, 200, LANES)
+    plan = next_plan(Plan(100, 4), Reading(16, 200, 200), GOAL, LANES)
     assert plan == Plan(100 * MARGIN * GOAL / 200, 4, kept=True)
-    assert next_plan(Plan(100, 4), Reading(16, 200, 30), GOAL, 200, LANES).sweeps > plan.sweeps
+    assert next_plan(Plan(100, 4), Reading(16, 200, 30), GOAL, LANES).sweeps > plan.sweeps
 
 
 def test_a_kept_round_that_failed_is_followed_by_a_longer_one_whatever_the_forecast():
-    assert next_plan(Plan(100, 1, kept=True), Reading(64, 5000, 5000), GOAL, 200, 1).sweeps >= 150
+    assert next_plan(Plan(100, 1, kept=True), Reading(64, 5000, 5000), GOAL, 1).sweeps >= 150
 
 
 @pytest.mark.parametrize("most_rungs", [1, 8, 16])
-def test_blind_trials_double_and_ladders_grow_only_as_replicas_can_cross_them(most_rungs):
+def test_blind_trials_grow_and_ladders_only_as_replicas_can_cross_them(most_rungs):
     plan = Plan(planning.FIRST_SWEEPS)
-    for _ in range(14):
-        last, plan = plan, next_plan(plan, BLIND, GOAL, 200, most_rungs)
-        assert plan.sweeps == 2 * last.sweeps and not plan.kept
-        assert plan.rungs in (last.rungs, 2 * last.rungs) and LANES % plan.rungs == 0
-        assert plan.rungs**2 <= plan.sweeps and (plan.melts or plan.rungs == last.rungs)
+    for _ in range(9):
+        last, plan = plan, next_plan(plan, BLIND, GOAL, most_rungs)
+        assert plan.sweeps >= 2 * last.sweeps and not plan.kept
+        assert last.rungs <= plan.rungs <= max(plan.search, 1) <= most_rungs
+        assert LANES % plan.rungs == 0 and plan.search**2 <= plan.sweeps
     assert plan.rungs == most_rungs
+
+
+def test_a_trial_is_repeated_if_the_kept_round_would_be_very_much_longer():
+    reading = Reading(16, 60, 17)
+    assert reading.legible and not next_plan(Plan(100, 4), reading, GOAL, LANES).kept
 
 
 def test_no_plan_exceeds_the_work_left_and_the_last_is_kept():
@@ -49,8 +54,8 @@ def test_no_plan_exceeds_the_work_left_and_the_last_is_kept():
 
 
 def test_a_kept_round_far_short_of_its_forecast_lengthens_the_ladder():
-    plan = next_plan(Plan(1000, 1, kept=True), Reading(64, 110, 100), GOAL, 200, LANES)
-    assert (plan.rungs, plan.kept, plan.melts) == (2, False, True)
+    plan = next_plan(Plan(1000, 1, kept=True), Reading(64, 110, 100), GOAL, LANES)
+    assert plan.search >= plan.rungs > 1 and not plan.kept
 
 
 def test_only_hopeless_replicas_are_replaced_and_never_on_the_word_of_one():

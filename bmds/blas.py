@@ -1,6 +1,6 @@
-"""Keep NumPy's linear algebra on one thread while chains run.
+"""Keep NumPy's linear algebra on one thread within a fit.
 
-Its idle threads spin after every product, on the cores that the chains need.
+Its idle threads spin for a tenth of a second after every product, on cores that the chains need.
 """
 
 import threading
