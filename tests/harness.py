@@ -64,6 +64,8 @@ def silenced(move):
     match kind(move):
         case "Walk":
             return move._replace(tries=0)
+        case "Newton":
+            return move._replace(walk=move.walk._replace(objects=move.walk.objects[:0]))
         case "Rescale":
             return move._replace(updates=move.updates[:0], steps=move.steps[:0])
         case "Hamiltonian":

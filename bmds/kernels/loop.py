@@ -10,7 +10,7 @@ from bmds.kernels.lanes import LANES, get, lane_sum, put
 from bmds.kernels.methods import run_each
 from bmds.kernels.metropolis import tether_energy
 from bmds.kernels.pointer import pointer_to
-from bmds.kernels.rows import map_misfit
+from bmds.kernels.rows import know_misfit
 from bmds.kernels.state import Ladders, State, Target, Trace
 from bmds.kernels.stream import uniform
 
@@ -61,12 +61,13 @@ def advance(
     target, state, draw = pointer_to(target_arrays), pointer_to(state_arrays), 0
     for number in range(sweeps[0], sweeps[1]):
         put(state.beta, 0, get(state.beta, 0) * get(cooling, 0))
+        put(state.misfit, 0, math.nan)
         run_each(object_moves, target, state)
-        put(state.misfit, 0, map_misfit(target, state))
+        know_misfit(target, state)
         run_each(parameter_moves, target, state)
         energy = get(state.misfit, 0) + target.noise.normaliser(state.parameters)
         put(ladders.energies, 0, energy - tether_energy(state))
-        put(ladders.energies, 1, energy + get(ladders.energies, 1))
+        put(ladders.energies, 1, energy)
         if ladders.betas.size > 1 and lane_sum(get(cooling, 0)) == LANES:
             _exchange(state, ladders, number & 1)
         while draw < trace.sweeps.size and trace.sweeps[draw] <= number:

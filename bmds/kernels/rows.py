@@ -3,12 +3,13 @@
 The *misfit* is the part of the likelihood's energy that depends on the map.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 
 from bmds.kernels.compiler import entry, inlined, kernel
-from bmds.kernels.lanes import get, like
+from bmds.kernels.lanes import get, like, put
 from bmds.kernels.state import EARLIER, EARLIER_CENSORED, END, LATER, LATER_CENSORED
 
 BLOCK = 256  # cells summed before they join the total, which bounds the rounding in long rows
@@ -85,6 +86,13 @@ def map_misfit(target: Any, state: Any) -> Any:
     for i in range(parts.shape[0]):
         total = total + _misfit(target, state, i, parts[i, LATER], parts[i, EARLIER_CENSORED])
     return total
+
+
+@kernel
+def know_misfit(target: Any, state: Any) -> None:
+    """Bring `state.misfit` up to date, unless it has been since the sweep began."""
+    if math.isnan(state.misfit[0]):
+        put(state.misfit, 0, map_misfit(target, state))
 
 
 @entry

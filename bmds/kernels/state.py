@@ -43,9 +43,10 @@ class State(NamedTuple):
     lane_streams: np.ndarray
     stream: np.ndarray  # (1,) of STREAM, for choices that the lanes share
     saved: np.ndarray  # equals x, except while a proposal is being judged
-    misfit: np.ndarray  # of the whole map; up to date only for the moves of parameters
+    misfit: np.ndarray  # of the whole map; NaN while objects move one by one
     vectors: np.ndarray  # (n_dims + 2, n_dims, LANES): scratch
     adapting: np.ndarray  # (1,): 1 in the warm-up, when moves tune their steps; else 0
+    rough: np.ndarray  # (1,): 1 while the maps are far from rest, as at the start
 
 
 class Ladders(NamedTuple):
@@ -54,7 +55,7 @@ class Ladders(NamedTuple):
     betas: np.ndarray  # (rungs,), falling from 1
     lanes: np.ndarray  # (ladders, rungs): the lane that holds each rung
     journeys: np.ndarray  # (LANES,): rises by one each time that a replica reaches the other end
-    energies: np.ndarray  # (2, LANES): what beta multiplies, at present and summed over sweeps
+    energies: np.ndarray  # (2, LANES): what beta multiplies, and the likelihood's part of that
 
 
 class Trace(NamedTuple):

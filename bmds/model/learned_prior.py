@@ -29,7 +29,7 @@ from bmds.moves.rescale import CARRYING, OF_PRIOR, rescale
 
 LEVEL_SHAPE, SPREAD_PRECISION = 0.25, 4.0
 THINNEST = 0.1  # of `sd`
-FIRST_LOGIT = -3.0
+FIRST_LOGIT = -1.0  # high, since a map that has set with small specificities can keep them small
 
 
 class LearnedKernel(NamedTuple):
@@ -62,10 +62,10 @@ class LearnedKernel(NamedTuple):
         return offset * precision, precision
 
     @method
-    def chain_rule(self, x: Any, i: int, pull: Any, gradient: Any) -> None:
-        """Store the gradient by object i's own slot, given that by what it adds to `apart`."""
+    def own_slope(self, x: Any, i: int) -> Any:
+        """The derivative, by object i's own slot, of what it adds to `apart`."""
         square = get(x, (i, x.shape[1] - 1))
-        put(gradient, (i, x.shape[1] - 2), pull * square * (1.0 - square))
+        return square * (1.0 - square)
 
     @method
     def object_energy(self, parameters: Any, x: Any, i: int) -> Any:

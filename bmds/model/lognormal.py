@@ -46,6 +46,11 @@ class LognormalKernel(NamedTuple):
         return residual * residual
 
     @method
+    def residual(self, constants: Any, squared: Any, observed: Any, root_weight: float) -> Any:
+        """What `pair_misfit` is about the square of, and its gradient over the pair's gap."""
+        return (log2(squared) - observed) * root_weight, 2.0 / LN2 * root_weight / squared
+
+    @method
     def censored_misfit(self, constants: Any, squared: Any, ends: Any, root_weight: float) -> Any:
         return 0.0  # `interval` censors nothing
 
@@ -61,6 +66,7 @@ class Lognormal:
     takes_zeros: ClassVar[bool] = False
     takes_bounds: ClassVar[bool] = False
     sets_scale: ClassVar[bool] = True
+    least_squares: ClassVar[bool] = True
 
     unit: float
     tau_max: float = 10.0

@@ -51,6 +51,11 @@ class NormalKernel(NamedTuple):
         return 0.5 * residual * residual - minus_log_normal_cdf(distance * scale)
 
     @method
+    def residual(self, constants: Any, squared: Any, observed: Any, root_weight: float) -> Any:
+        scale, distance = constants[1] * root_weight * 0.5**0.5, sqrt(squared)
+        return (distance - observed) * scale, scale / distance
+
+    @method
     def censored_misfit(self, constants: Any, squared: Any, ends: Any, root_weight: float) -> Any:
         return 0.0  # `interval` censors nothing
 
@@ -70,6 +75,7 @@ class Normal:
     takes_zeros: ClassVar[bool] = True
     takes_bounds: ClassVar[bool] = False
     sets_scale: ClassVar[bool] = True
+    least_squares: ClassVar[bool] = True
 
     unit: float
 

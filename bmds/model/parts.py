@@ -35,6 +35,7 @@ class Noise(Protocol):
     takes_zeros: ClassVar[bool]  # as data
     takes_bounds: ClassVar[bool]  # such as "<0.01"
     sets_scale: ClassVar[bool]  # if not, each draw is multiplied by its "scale"; see draws.py
+    least_squares: ClassVar[bool]  # then its kernel has the `residual` that newton.py needs
 
     @property
     def unit(self) -> float:

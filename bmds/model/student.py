@@ -56,6 +56,7 @@ class Student:
     takes_zeros: ClassVar[bool] = True
     takes_bounds: ClassVar[bool] = True
     sets_scale: ClassVar[bool] = False
+    least_squares: ClassVar[bool] = False
 
     unit: float  # the median dissimilarity, which g leaves as it is
     pieces: tuple[tuple[float, float], ...]  # their ends, in log(delta / unit)
@@ -114,8 +115,7 @@ class Student:
         )
 
     def moves(self, n_pairs: int, x: np.ndarray, slots: list[int]) -> list[Move]:
-        slopes = list(range(1, 1 + PIECES))
-        return [hamiltonian(x, slots, slopes), rescale([(TAU, OF_NOISE)] * 3)]
+        return [hamiltonian(x, slots, PIECES), rescale([(TAU, OF_NOISE)] * 3)]
 
     def transform(self, values: np.ndarray, draws: Parameters) -> np.ndarray:
         """The log fitted distance at which each value is the median."""

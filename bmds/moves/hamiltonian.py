@@ -1,12 +1,13 @@
 """Hamiltonian Monte Carlo (Neal 2011) for every object and the noise's slopes together.
 
-The slopes of a transformation, the size of the map and the specificities lie on a ridge, along
-which no one of them can move alone. Each variable z has the mass
+Each of an object's slots has the mass m = beta tau c + 1 / v, where v is its prior variance. The
+warm-up tunes c to the variance of the likelihood's gradient (the Fisher information), and the step
+to an acceptance rate. Both then stay fixed.
 
-    m = beta tau c + 1 / v
-
-where v is its prior variance. The warm-up tunes c to the variance of the likelihood's gradient
-(the Fisher information), and the step to an acceptance rate. Both then stay fixed.
+The slopes, the level of the specificities and the size of the map lie on a narrow ridge. So these
+*common* variables have momenta of their own, and each lane has a full matrix c for them. The
+level shifts every object's own slot. The size stretches the map by half before a stride and half
+after, which keeps a leap reversible; its Jacobian joins the acceptance ratio.
 """
 
 import math
@@ -16,166 +17,229 @@ import numpy as np
 
 from bmds.kernels.arrays import aligned
 from bmds.kernels.compiler import inlined, kernel
+from bmds.kernels.gradient import cell_pull, fill_gradient
 from bmds.kernels.lanes import LANES, get, lane_sum, like, put, sqrt, where
 from bmds.kernels.methods import method
 from bmds.kernels.metropolis import accepts, keep_or_undo, total_energy
-from bmds.kernels.pointer import copy_of
-from bmds.kernels.rows import cell_inputs, is_plain, map_misfit
-from bmds.kernels.special import LN2, exp2
-from bmds.kernels.state import EARLIER_CENSORED, LATER, LATER_CENSORED, TAU
+from bmds.kernels.rows import map_misfit
+from bmds.kernels.special import LN2, exp2, log2
+from bmds.kernels.state import END, TAU
 from bmds.kernels.stream import below, lane_normal, lane_uniform
 from bmds.moves.move import step_factor
 
 GOOD_RATE = 0.75
-LEAPS, MOST_LEAPS = 5, 64  # the first is times the root of n: the ridge lengthens with the map
-ROWS_PER_GRADIENT = 1.3  # for each object
+LEAPS = 24  # in a trajectory, on average
+ROWS_PER_GRADIENT = 0.8  # for each object
+CELLS, MEMORY = 1024, 0.5  # read in a sweep for the common variables' c; what stays of the last
 
-
-@inlined
-def _share_pull(
-    target: Any, x: Any, gradient: Any, i: int, cell: int, pull: Any, own: Any, plain: bool
-) -> Any:
-    """Add the gradient of one pair, whose misfit rises by `pull` for each unit of its square."""
-    j, last, k = target.partners[np.uint64(cell)], x.shape[1] - 1, 2
-    first = 2.0 * pull * (get(x, (i, 0)) - get(x, (j, 0)))
-    second = 2.0 * pull * (get(x, (i, 1)) - get(x, (j, 1)))
-    put(gradient, (j, 0), get(gradient, (j, 0)) - first)
-    put(gradient, (j, 1), get(gradient, (j, 1)) - second)
-    put(gradient, (j, last), get(gradient, (j, last)) + pull)
-    while not plain and k < target.lower.shape[1]:
-        other = 2.0 * pull * (get(x, (i, k)) - get(x, (j, k)))
-        put(gradient, (i, k), get(gradient, (i, k)) + other)
-        put(gradient, (j, k), get(gradient, (j, k)) - other)
-        k += 1
-    return own[0] + first, own[1] + second, own[2] + pull
-
-
-@inlined
-def _exact_pulls(target: Any, x: Any, constants: Any, gradient: Any, i: int, plain: bool) -> Any:
-    zero = like(x, 0.0)
-    own, sums = (zero, zero, zero), target.noise.no_sums(zero)
-    for cell in range(target.parts[i, LATER], target.parts[i, LATER_CENSORED]):
-        squared, observed, root_weight = cell_inputs(target, x, i, cell, plain)
-        pull, sums = target.noise.pull(constants, squared, observed, root_weight, sums)
-        own = _share_pull(target, x, gradient, i, cell, pull, own, plain)
-    return own, sums
+SIZE = 0  # the first common variable; each slope has its parameter's place, and the level is last
+PULL, FORCE, PRECISION, MOMENTUM, STRIDE, SAVED = range(6)  # rows of `common`
 
 
 @kernel
-def fill_gradient(shared: Any, state: Any, gradient: Any, of_parameters: Any) -> None:
-    """Of the likelihood's energy, by each slot and by the logarithms of the noise's parameters."""
-    target, x = copy_of(shared), state.x
-    noise, parts, last = target.noise, target.parts, x.shape[1] - 1
-    constants = noise.constants(state.parameters, x)
-    for at in range(gradient.size // LANES):
-        put(gradient, at, 0.0)
-    noise.start_gradient(state.parameters, of_parameters)
-    for i in range(parts.shape[0]):
-        if is_plain(target):
-            own, sums = _exact_pulls(target, x, constants, gradient, i, np.bool_(True))
-        else:
-            own, sums = _exact_pulls(target, x, constants, gradient, i, np.bool_(False))
-        for cell in range(parts[i, LATER_CENSORED], parts[i, EARLIER_CENSORED]):
-            squared, observed, root_weight = cell_inputs(target, x, i, cell, np.bool_(False))
-            ends = observed, observed + target.widths[cell]
-            pull, sums = noise.censored_pull(constants, squared, ends, root_weight, sums)
-            own = _share_pull(target, x, gradient, i, cell, pull, own, np.bool_(False))
-        put(gradient, (i, 0), get(gradient, (i, 0)) + own[0])
-        put(gradient, (i, 1), get(gradient, (i, 1)) + own[1])
-        target.prior.chain_rule(x, i, get(gradient, (i, last)) + own[2], gradient)
-        noise.add_gradient(state.parameters, sums, of_parameters)
-
-
-@kernel
-def _learn(information: Any, at: int, slope: Any, factor: Any) -> None:
+def _learn(information: Any, i: int, k: int, pull: Any, state: Any) -> None:
     """The variance over lanes. Their mean is only a sign that the warm-up is not over."""
-    centred = slope - lane_sum(slope) / LANES
+    centred, factor = pull - lane_sum(pull) / LANES, get(state.beta, 0) / get(state.parameters, TAU)
     fisher = max(1e-30, lane_sum(factor * centred * centred) / (LANES - 1))
-    known = information[at] if information[at] else fisher
-    information[at] = known * math.sqrt(math.sqrt(fisher / known))
+    known = information[i, k] if information[i, k] else fisher
+    information[i, k] = known * math.sqrt(math.sqrt(fisher / known))
+
+
+@kernel
+def _learn_common(target: Any, state: Any, information: Any, scores: Any) -> None:
+    """From the outer products of some pairs' gradients, which a lane gives even far from rest."""
+    x, noise, level = state.x, target.noise, len(scores) - 1
+    constants, apart = noise.constants(state.parameters, x), 1 + target.partners.size // CELLS
+    cell, old = below(state.stream[0], apart), MEMORY * (information.flat[0] > 0)
+    weight = (1 - old) * apart / 2 / get(state.parameters, TAU)
+    for at in range(information.size // LANES):
+        put(information, at, old * get(information, at))
+    for i in range(len(x)):
+        while cell < target.parts[i, END]:
+            squared, pull, sums = cell_pull(
+                target, x, constants, i, cell, noise.no_sums(like(x, 0.0))
+            )
+            j = target.partners[cell]
+            for a in range(level):
+                put(scores, a, 0.0)
+            noise.add_gradient(state.parameters, sums, scores)
+            put(scores, SIZE, 2.0 * pull * (squared - target.prior.apart(x, i, j)))
+            put(scores, level, pull * (target.prior.own_slope(x, i) + target.prior.own_slope(x, j)))
+            for a in range(level + 1):
+                for b in range(level + 1):
+                    _add(information, a, b, weight * get(scores, a) * get(scores, b))
+            cell += apart
+
+
+@kernel
+def _invert_root(table: Any) -> None:
+    """Turn (M, I) into (L', 1 / L) by Gaussian elimination, where M = L L'."""
+    for a in range(len(table)):
+        root = sqrt(get(table, (a, a)))
+        for c in range(table.shape[1]):
+            put(table, (a, c), get(table, (a, c)) / root)
+        for b in range(a + 1, len(table)):
+            share = get(table, (b, a)) / root
+            for c in range(table.shape[1]):
+                put(table, (b, c), get(table, (b, c)) - share * get(table, (a, c)))
+
+
+@inlined
+def _add(table: Any, row: int, column: int, value: Any) -> None:
+    put(table, (row, column), get(table, (row, column)) + value)
 
 
 class Hamiltonian(NamedTuple):
-    """The variables are each object's `slots`, and then the logarithms of the `slopes`."""
-
-    slots: np.ndarray
-    slopes: np.ndarray
-    leaps: int  # in a trajectory, on average
+    slots: np.ndarray  # the coordinates, and last the object's own
+    leaps: int
     step: np.ndarray  # (1,)
-    information: np.ndarray  # c of each variable; 0 until the first sweep
-    motion: np.ndarray  # (2, variables, LANES): scratch for strides and momenta
-    gradient: np.ndarray  # scratch, shaped like x
-    of_parameters: np.ndarray  # (2, slopes + 1, LANES): their gradient, and their saved values
+    information: np.ndarray  # (n, slots): c; 0 until the first sweep
+    common_information: np.ndarray  # (common, common, LANES)
+    # The rest is scratch.
+    gradient: np.ndarray  # shaped like x, as are the next two
+    momenta: np.ndarray
+    paces: np.ndarray  # the step over the root of the mass
+    common: np.ndarray  # (6, common, LANES)
+    common_paces: np.ndarray  # (common, 2 common, LANES); see `_invert_root`
 
     @method
     def run(self, target: Any, state: Any) -> None:
-        motion, parameters, count = self.motion, state.parameters, self.information.size
-        tau = get(parameters, TAU)
-        heat = get(state.beta, 0) * tau
+        parameters, common, level = state.parameters, self.common, len(self.common_paces) - 1
+        if state.adapting[0]:
+            _learn_common(target, state, self.common_information, common[PULL])
         step = self.step[0] * (0.5 + lane_uniform(state.lane_streams))
-        energy = total_energy(target, state, get(state.misfit, 0))
-        for p in self.slopes:
-            put(self.of_parameters, (1, p), get(parameters, p))
+        rise = 0.0 - total_energy(target, state, get(state.misfit, 0))
+        for p in range(1, level):
+            put(common, (SAVED, p), get(parameters, p))
         leaps = 1 + self.leaps // 2 + below(state.stream[0], self.leaps)
         for leap in range(leaps + 1):
-            fill_gradient(target, state, self.gradient, self.of_parameters[0])
-            kick = 0.5 if leap == 0 or leap == leaps else 1.0
-            at = 0
-            for i in range(len(state.x) + 1):
-                of_object = i < len(state.x)
-                for k in self.slots if of_object else self.slopes:
-                    if of_object:
-                        slope = get(self.gradient, (i, k))
-                        prior, precision = target.prior.restoring(parameters, state.x, i, k)
-                    else:
-                        slope = like(motion, get(self.of_parameters, (0, k)))
-                        prior, precision = target.noise.slope_restoring(state, k)
-                    if leap == 0:
-                        if state.adapting[0]:
-                            _learn(self.information, at, slope, get(state.beta, 0) / tau)
-                        put(motion, (0, at), step / sqrt(heat * self.information[at] + precision))
-                        put(motion, (1, at), lane_normal(state.lane_streams))
-                        energy = energy + 0.5 * get(motion, (1, at)) * get(motion, (1, at))
-                    force = like(motion, get(state.beta, 0)) * slope + prior
-                    momentum = get(motion, (1, at)) - kick * get(motion, (0, at)) * force
-                    put(motion, (1, at), momentum)
-                    stride = get(motion, (0, at)) * momentum * (1.0 * (leap < leaps))
-                    if of_object:
-                        put(state.x, (i, k), get(state.x, (i, k)) + stride)
-                    else:
-                        factor = exp2(like(parameters, stride) / LN2)
-                        put(parameters, k, get(parameters, k) * factor)
-                    at += 1
-                if of_object:
-                    target.prior.settle(state.x, i)
+            fill_gradient(target, state, self.gradient, common[PULL])
+            self.find_forces(target, state, leap == 0)
+            if leap == 0:
+                self.set_off(state)
+                rise = rise - self.kinetic_energy()
+            self.kick(step * (0.5 if leap == 0 or leap == leaps else 1.0))
+            if leap < leaps:
+                rise = rise - self.stride(target, state, step)
 
         misfit = map_misfit(target, state)
-        rise = total_energy(target, state, misfit) - energy
-        for at in range(count):
-            rise = rise + 0.5 * get(motion, (1, at)) * get(motion, (1, at))
-        accepted = accepts(state, rise)
+        accepted = accepts(
+            state, rise + self.kinetic_energy() + total_energy(target, state, misfit)
+        )
         put(state.misfit, 0, where(accepted, misfit, get(state.misfit, 0)))
-        for p in self.slopes:
-            put(parameters, p, where(accepted, get(parameters, p), get(self.of_parameters, (1, p))))
+        for p in range(1, level):
+            put(parameters, p, where(accepted, get(parameters, p), get(common, (SAVED, p))))
         for i in range(len(state.x)):
             keep_or_undo(state, i, accepted)
         if state.adapting[0]:
             self.step[0] *= step_factor(accepted, GOOD_RATE)
 
+    @method
+    def find_forces(self, target: Any, state: Any, is_first: bool) -> None:
+        """Add the priors to the gradient, and sum it for the common variables."""
+        x, common, level = state.x, self.common, len(self.common_paces) - 1
+        beta, n_coordinates = get(state.beta, 0), len(x) * (self.slots.size - 1.0)
+        for row in (FORCE, PRECISION):
+            put(common, (row, level), 0.0)
+            put(common, (row, SIZE), n_coordinates * ((row == PRECISION) - 1.0 * (row == FORCE)))
+        for p in range(1, level):
+            prior, precision = target.noise.slope_restoring(state, p)
+            put(common, (FORCE, p), beta * get(common, (PULL, p)) + prior)
+            put(common, (PRECISION, p), precision)
+        for i in range(len(x)):
+            for k in self.slots:
+                prior, precision = target.prior.restoring(state.parameters, x, i, k)
+                pull = get(self.gradient, (i, k))
+                put(self.gradient, (i, k), like(x, beta) * pull + prior)
+                is_own = k == self.slots[-1]
+                lever, at = (like(x, 1.0), level) if is_own else (get(x, (i, k)), SIZE)
+                _add(common, FORCE, at, lever * get(self.gradient, (i, k)))
+                _add(common, PRECISION, at, precision * (1.0 * is_own))
+                if is_first:
+                    if state.adapting[0]:
+                        _learn(self.information, i, k, pull, state)
+                    mass = beta * get(state.parameters, TAU) * self.information[i, k] + precision
+                    put(self.paces, (i, k), 1.0 / sqrt(mass))
+                    put(self.momenta, (i, k), lane_normal(state.lane_streams))
+
+    @method
+    def set_off(self, state: Any) -> None:
+        """The common variables' masses and momenta."""
+        common, paces, information = self.common, self.common_paces, self.common_information
+        heat, count = get(state.beta, 0) * get(state.parameters, TAU), len(paces)
+        for a in range(count):
+            for b in range(count):
+                own = 1.0 * (a == b)
+                put(
+                    paces,
+                    (a, b),
+                    heat * get(information, (a, b)) + own * get(common, (PRECISION, a)),
+                )
+                put(paces, (a, count + b), own)
+            put(common, (MOMENTUM, a), lane_normal(state.lane_streams))
+        _invert_root(paces)
+
+    @method
+    def kick(self, step: Any) -> None:
+        common, count = self.common, len(self.common_paces)
+        for i in range(len(self.momenta)):
+            for k in self.slots:
+                push = get(self.paces, (i, k)) * get(self.gradient, (i, k))
+                _add(self.momenta, i, k, 0.0 - step * push)
+        for a in range(count):
+            for b in range(count):
+                push = get(self.common_paces, (a, count + b)) * get(common, (FORCE, b))
+                _add(common, MOMENTUM, a, 0.0 - step * push)
+
+    @method
+    def stride(self, target: Any, state: Any, step: Any) -> Any:
+        """Move every variable, and return the log Jacobian."""
+        x, common, count = state.x, self.common, len(self.common_paces)
+        for b in range(count):
+            put(common, (STRIDE, b), 0.0)
+            for a in range(count):
+                pace = step * get(self.common_paces, (a, count + b))
+                _add(common, STRIDE, b, pace * get(common, (MOMENTUM, a)))
+        for p in range(1, count - 1):
+            put(
+                state.parameters, p, get(state.parameters, p) * exp2(get(common, (STRIDE, p)) / LN2)
+            )
+        half = like(x, exp2(get(common, (STRIDE, SIZE)) * (0.5 / LN2)))
+        for i in range(len(x)):
+            for k in self.slots:
+                stride = step * get(self.paces, (i, k)) * get(self.momenta, (i, k))
+                if k == self.slots[-1]:
+                    _add(x, i, k, stride + like(x, get(common, (STRIDE, count - 1))))
+                else:
+                    put(x, (i, k), half * (half * get(x, (i, k)) + stride))
+            target.prior.settle(x, i)
+        return log2(like(common, half)) * (2 * LN2 * len(x) * (self.slots.size - 1))
+
+    @method
+    def kinetic_energy(self) -> Any:
+        total = like(self.common, 0.0)
+        for a in range(len(self.common_paces)):
+            total = total + get(self.common, (MOMENTUM, a)) * get(self.common, (MOMENTUM, a))
+        for at in range(self.momenta.size // LANES):
+            total = total + get(self.momenta, at) * get(self.momenta, at)
+        return 0.5 * total
+
     def rows(self, n: int) -> float:
         return ROWS_PER_GRADIENT * n * (self.leaps + 2)
 
 
-def hamiltonian(x: np.ndarray, slots: list[int], slopes: list[int]) -> Hamiltonian:
-    """For bundles whose `x` has this shape and precision."""
-    count = len(x) * len(slots) + len(slopes)
+def hamiltonian(x: np.ndarray, slots: list[int], n_slopes: int) -> Hamiltonian:
+    """For bundles whose `x` has this shape and precision. The slopes follow tau."""
+    count = n_slopes + 2
     return Hamiltonian(
         np.array(slots),
-        np.array(slopes),
-        min(round(LEAPS * math.sqrt(len(x))), MOST_LEAPS),
-        np.array([count**-0.25]),
-        np.zeros(count),
-        aligned((2, count, LANES), x.dtype),
+        LEAPS,
+        np.array([(len(x) * len(slots) + count) ** -0.25]),
+        np.zeros(x.shape[:2]),
+        aligned((count, count, LANES), np.float64),
         aligned(x.shape, x.dtype),
-        aligned((2, len(slopes) + 1, LANES), np.float64),
+        aligned(x.shape, x.dtype),
+        aligned(x.shape, x.dtype),
+        aligned((SAVED + 1, count, LANES), np.float64),
+        aligned((count, 2 * count, LANES), np.float64),
     )

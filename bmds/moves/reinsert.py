@@ -25,7 +25,7 @@ from bmds.kernels.compiler import inlined, kernel
 from bmds.kernels.lanes import absolute, get, like, put, sqrt, where
 from bmds.kernels.methods import method
 from bmds.kernels.metropolis import accepts, keep_or_undo, object_energy, prior_energy
-from bmds.kernels.rows import map_misfit
+from bmds.kernels.rows import know_misfit, map_misfit
 from bmds.kernels.special import LN2, exp2, log2
 from bmds.kernels.stream import lane_uniform
 from bmds.moves.anchors import Sites, cubes_holding, put_beside_an_anchor, sites
@@ -113,7 +113,6 @@ class Reinsert(NamedTuple):
 
     @method
     def run(self, target: Any, state: Any) -> None:
-        put(state.misfit, 0, math.nan)  # other moves have outdated it
         run_rota(self, target, state)
 
     @method
@@ -121,8 +120,7 @@ class Reinsert(NamedTuple):
         movers, starts, anchors, reaches = self.sites
         x, n_dims, i = state.x, target.lower.shape[1], movers[candidate]
         anchors = anchors[starts[candidate] : starts[candidate + 1]]
-        if math.isnan(state.misfit[0]):
-            put(state.misfit, 0, map_misfit(target, state))
+        know_misfit(target, state)
         gain = _map_energy(target, state, get(state.misfit, 0))
         gain = gain + _make_way(x, n_dims, i, movers, self.radii, -1.0)
         gain = gain + _pick_site(
@@ -137,7 +135,7 @@ class Reinsert(NamedTuple):
         return accepted
 
     def rows(self, n: int) -> float:
-        return float(self.rota.rates @ self.rota.costs + min(self.rota.rates.sum(), 1) * n / 2)
+        return float(self.rota.rates @ self.rota.costs)
 
 
 def reinsert(survey: Survey) -> Reinsert:

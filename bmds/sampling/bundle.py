@@ -9,7 +9,7 @@ import numpy as np
 from bmds.kernels.arrays import aligned
 from bmds.kernels.lanes import LANES
 from bmds.kernels.loop import advance
-from bmds.kernels.state import Ladders, State, Target, Trace
+from bmds.kernels.state import TAU, Ladders, State, Target, Trace
 from bmds.kernels.stream import STREAM, new_lane_streams, new_stream
 from bmds.moves.move import Move
 
@@ -55,6 +55,7 @@ class Stretch:
     tether: np.ndarray
     draws: int = 0  # to record from each ladder, evenly spaced
     adapting: bool = False
+    rough: bool = False  # whether the maps are far from rest
     melt: float = 1.0  # the betas start at this share of their values, and rise geometrically
     ladders: int = LANES  # the most that exchange and are recorded
 
@@ -64,7 +65,7 @@ class Outcome:
     bundle: Bundle
     trace: Trace
     round_trips: int
-    energies: np.ndarray  # each lane's mean, of the likelihood
+    energies: np.ndarray  # of each lane's likelihood, at the end
 
 
 def work_per_sweep(target: Target, bundle: Bundle) -> float:
@@ -95,7 +96,7 @@ def run_stretch(
         if not carry_on(last / stretch.sweeps):
             break
     round_trips = int(np.sum(np.maximum(ladders.journeys, 0) // 2))
-    return Outcome(bundle, trace, round_trips, ladders.energies[1] / max(stretch.sweeps, 1))
+    return Outcome(bundle, trace, round_trips, ladders.energies[1])
 
 
 def _new_ladders(bundle: Bundle, stretch: Stretch) -> Ladders:
@@ -132,16 +133,29 @@ def new_state(target: Target, bundle: Bundle, stretch: Stretch) -> State:
         misfit=np.zeros(LANES),
         vectors=aligned((n_dims + 2, n_dims, LANES), x.dtype),
         adapting=np.array([stretch.adapting]),
+        rough=np.array([stretch.rough]),
     )
 
 
 def _melted(bundle: Bundle, stretch: Stretch) -> np.ndarray:
-    """Each lane's share of its beta. The colder half of a ladder is spared. With no ladders one
-    replica in four is, since a map of near pairs alone can fold as it cools.
+    """Each lane's share of its beta."""
+    return np.where(_spared(bundle, len(stretch.betas)), 1.0, stretch.melt)
+
+
+def _spared(bundle: Bundle, rungs: int) -> np.ndarray:
+    """From melting: the colder half of a ladder. With no ladders one replica in four is, since a
+    map of near pairs alone can fold as it cools.
     """
-    places, rungs = np.argsort(bundle.lanes), len(stretch.betas)
-    spared = places % rungs < rungs // 2 if rungs > 1 else places % 4 == 0
-    return np.where(spared, 1.0, stretch.melt)
+    places = np.argsort(bundle.lanes)
+    return places % rungs < rungs // 2 if rungs > 1 else places % 4 == 0
+
+
+def rewound(bundle: Bundle, start: Bundle) -> Bundle:
+    """Replicas that are to be melted go back to their start, in all but tau."""
+    spared = _spared(bundle, 1)
+    parameters = np.where(spared, bundle.parameters, start.parameters)
+    parameters[TAU] = bundle.parameters[TAU]
+    return replace(bundle, x=np.where(spared, bundle.x, start.x), parameters=parameters)
 
 
 def with_lanes(bundle: Bundle, sources: np.ndarray) -> Bundle:

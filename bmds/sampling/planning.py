@@ -1,7 +1,7 @@
 """The schedule's decisions, as pure functions of counts. No decision looks at a clock."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -31,7 +31,13 @@ class Plan:
     sweeps: int
     rungs: int = 1
     kept: bool = False  # then nothing adapts, and its draws are judged
-    search: int = 0  # rungs of the ladders on which it first looks for better maps, if it does
+    search: int = 0  # rungs of the ladders on which it first sorts the replicas, if it does
+    tunes: bool = True  # whether it first lists the jumps and tunes the moves anew
+
+    @property
+    def melts(self) -> bool:
+        """Whether it begins by annealing the hotter half of each ladder afresh."""
+        return self.search > 0 and not self.kept
 
 
 @dataclass(frozen=True)
@@ -56,24 +62,30 @@ def next_plan(last: Plan, reading: Reading, goal: float, most_rungs: int) -> Pla
     """Once the chains' pace can be read, a round long enough to keep; until then, a longer trial.
 
     A kept round that fell far short of its forecast shows a rare barrier, so trials begin again.
+    If only a few quantities are slow, jumps aimed at them may well do, so that round is kept.
     """
-    growth = MARGIN * goal / min(reading.ess, reading.least_ess / WORST_SHARE)
+    usual = MARGIN * goal / reading.ess
+    growth = max(usual, MARGIN * goal * WORST_SHARE / reading.least_ess)
     most = 2 * MARGIN if last.kept else LONGEST_FORECAST * goal / LEAST_ESS
     if reading.legible and growth <= most:
-        return Plan(math.ceil(max(growth, 1.5 * last.kept) * last.sweeps), last.rungs, kept=True)
-    sweeps = last.sweeps if last.kept else int(GROWTH * last.sweeps)
+        sweeps = math.ceil(max(growth, 1.5 * last.kept) * last.sweeps)
+        return Plan(sweeps, last.rungs, kept=True, tunes=last.kept)
+    kept = not last.kept and usual <= 2 * MARGIN
+    sweeps = math.ceil(last.sweeps * (max(usual, 2) if kept else 1 if last.kept else GROWTH))
     rungs, search = (
         min(2 ** max(int(math.log2(sweeps / crossing) / 2), 0), most_rungs)
         for crossing in (TRIAL_CROSSING, SEARCH_CROSSING)
     )
-    return Plan(sweeps, rungs, search=search if search > 1 else 0)
+    return Plan(sweeps, rungs, kept, search if search > 1 else 0)
 
 
 def within(plan: Plan, affordable: float, rungs: int) -> Plan:
-    """A trial must leave work for a longer round. Otherwise the rest is kept, at `rungs`."""
-    if plan.kept:
-        return replace(plan, sweeps=int(min(plan.sweeps, affordable)))
-    return plan if 4 * plan.sweeps <= affordable else Plan(int(affordable), rungs, kept=True)
+    """A round that tunes must leave work for more. Otherwise the rest is kept, at `rungs`."""
+    if plan.tunes and (2 if plan.kept else 4) * plan.sweeps <= affordable:
+        return plan
+    return Plan(
+        int(min(plan.sweeps, affordable) if plan.kept else affordable), rungs, True, 0, False
+    )
 
 
 def jump_share(sweeps: int) -> float:

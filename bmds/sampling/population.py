@@ -16,6 +16,7 @@ from bmds.moves.groups import find_tight_pairs
 from bmds.moves.jump import Jump, Survey, share_out
 from bmds.moves.mirror import mirror
 from bmds.moves.move import Move
+from bmds.moves.newton import Newton, newton
 from bmds.moves.reinsert import reinsert
 from bmds.moves.relocate import relocate
 from bmds.moves.shift import shift
@@ -28,6 +29,7 @@ from bmds.sampling.bundle import (
     Stretch,
     from_draws,
     in_precision,
+    rewound,
     run_stretch,
     with_lanes,
     work_per_sweep,
@@ -37,14 +39,14 @@ from bmds.sampling.layout import float_type, lay_out
 from bmds.sampling.planning import rescues
 from bmds.sampling.runner import Runner
 
-# The most rows that each jump may evaluate, per object and sweep. The walk takes 4.
+# The most rows that each jump may evaluate, per object and sweep. A local move takes about 4.
 JUMPS: dict[Callable[[Survey], Jump], float] = {
     swap: 2.0,
     relocate: 1.0,
     mirror: 1.0,
     turn: 1.0,
     shift: 1.5,
-    reinsert: 3.0,
+    reinsert: 3.0,  # last, as it leaves `state.misfit` up to date
 }
 
 
@@ -68,7 +70,8 @@ class Population:
         self._bounds = model.bounds[0] / model.noise.unit, model.bounds[1] / model.noise.unit
         stiffness, self._tight_pairs = find_tight_pairs(model.observations, model.noise.unit)
 
-        moves = walks(np.less(*self._bounds), stiffness / n_dims, bool(own))
+        walk, *others = walks(np.less(*self._bounds), stiffness / n_dims, bool(own))
+        moves: list[Move] = [newton(walk) if model.noise.least_squares else walk, *others]
         axes, self._n_walks, self.bundles = max(n_dims, 2), len(moves), []
         slots = [*range(n_dims), *[axes] * bool(own)]
         self.unknowns = n * len(slots)
@@ -97,16 +100,18 @@ class Population:
         self._logs = np.log(np.hstack(coldest))
         return outcomes
 
-    def sample(
-        self, stage: str, stretch: Stretch, sweeps_to_follow: float = 0
-    ) -> tuple[Draws, int]:
-        """Run, and return the draws and the number of round trips."""
-        outcomes = self.run(stage, stretch, sweeps_to_follow)
+    def probe(self, stage: str, stretch: Stretch) -> None:
+        """Run to find the tether. Melting would not undo all that the maps have settled on."""
+        start = self.bundles
+        self.run(stage, stretch)
+        self.bundles = list(map(rewound, self.bundles, start))
+
+    def draws_in(self, outcomes: list[Outcome]) -> Draws:
+        """Their later half also sets the next tether."""
         traces = [outcome.trace for outcome in outcomes]
-        later = np.concatenate([trace.parameters[:, stretch.draws // 2 :, :-1] for trace in traces])
-        self._logs = np.log(later.reshape(-1, later.shape[2]).T)
-        round_trips = sum(outcome.round_trips for outcome in outcomes)
-        return Draws.from_traces(self.model, self.parameters, traces), round_trips
+        table = np.concatenate([trace.parameters[:, :, :-1] for trace in traces])
+        self._logs = np.log(table[:, table.shape[1] // 2 :].reshape(-1, table.shape[2]).T)
+        return Draws.from_traces(self.model, self.parameters, traces)
 
     def tether(self) -> np.ndarray:
         """Gamma densities with the means and spreads of the coldest replicas' parameters."""
@@ -116,9 +121,8 @@ class Population:
         """Replace hopeless replicas from within their own chain, so chains stay independent."""
         by_chain = np.reshape([outcome.energies for outcome in outcomes], (chains, -1))
         starts = np.arange(chains)[:, None] * by_chain.shape[1]
-        sources = (starts + [rescues(own, self.unknowns) for own in by_chain]).reshape(
-            -1, LANES
-        ) % LANES
+        sources = starts + [rescues(own, self.unknowns) for own in by_chain]
+        sources = sources.reshape(-1, LANES) % LANES
         self.rescued += int(np.sum(sources != np.arange(LANES)))
         self.bundles = list(map(with_lanes, self.bundles, sources))
 
@@ -149,7 +153,7 @@ class Population:
         model, tau = self.model, self.tether()[1, TAU]
         maps = np.vstack([b.x[:, : model.n_dims].transpose(2, 0, 1) for b in self.bundles])
         framed = model.constrained or not model.prior.isotropic
-        spreads = (tau * cast(Walk, self.bundles[0].object_moves[0]).stiffness) ** -0.5
+        spreads = (tau * cast(Walk | Newton, self.bundles[0].object_moves[0]).stiffness) ** -0.5
         survey = Survey(
             maps.astype(float), tau, need, *self._bounds, framed, self._tight_pairs, spreads
         )

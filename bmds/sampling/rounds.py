@@ -49,26 +49,25 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
     # A few sweeps from the start show roughly where the parameters lie.
     need = np.ones(len(monitor.labels))
     population.survey(need, planning.jump_share(FIRST_SWEEPS))
-    stretch = Stretch(FIRST_SWEEPS // 2, np.ones(1), population.tether(), adapting=True)
-    population.run("Starting", stretch)
+    stretch = Stretch(FIRST_SWEEPS // 2, np.ones(1), population.tether(), adapting=True, rough=True)
+    population.probe("Starting", stretch)
     slight = math.ceil(SLIGHT_WORK / population.sweep_work)
     burn_in = settings.burn_in * settings.chains // replicas
     plan, anneals = Plan(max(FIRST_SWEEPS, slight // 2, burn_in), search=1), 0
-    retunes = True
     while True:
-        if retunes:
+        if plan.tunes:
             stretch = _tune(population, plan, need, settings.chains)
-            anneals += plan.search > 0
+            anneals += plan.melts
         ladders = replicas // plan.rungs
         count = -(-max(RECORDED, settings.draws_per_chain * settings.chains * plan.kept) // ladders)
         plan = replace(plan, sweeps=max(plan.sweeps, plan.kept * max(slight, count)))
-        draws, round_trips = population.sample(
-            "Sampling" if plan.kept else "Warming up",
-            replace(
-                stretch, sweeps=plan.sweeps, draws=min(count, plan.sweeps), adapting=not plan.kept
-            ),
-            0 if plan.kept else 4 * plan.sweeps,
-        )
+        stretch = replace(stretch, sweeps=plan.sweeps, draws=min(count, plan.sweeps))
+        if plan.kept:
+            outcomes = population.run("Sampling", replace(stretch, adapting=False))
+        else:
+            outcomes = population.run("Warming up", stretch, 4 * plan.sweeps)
+        draws, round_trips = population.draws_in(outcomes), sum(o.round_trips for o in outcomes)
+        del outcomes  # a second copy of the draws
 
         blocks = monitor.values(draws.x, draws.parameters)
         sizes = np.concatenate([ess(block.reshape(len(block), ladders, -1)) for block in blocks])
@@ -83,10 +82,8 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
                 return Rounds(draws, verdict, plan, round_trips, anneals)
             if settings.n_samples >= RECORDED / 2:
                 reading = replace(reading, ess=min(reading.ess, verdict.ess_bulk, verdict.ess_tail))
-        retunes = plan.kept  # it has fallen short
         plan = planning.next_plan(plan, reading, goal, most_rungs)
         plan = planning.within(plan, affordable, len(stretch.betas))
-        retunes = not plan.kept or (retunes and affordable > 2 * plan.sweeps)
 
 
 def _tune(population: Population, plan: Plan, need: np.ndarray, chains: int) -> Stretch:
@@ -100,9 +97,9 @@ def _tune(population: Population, plan: Plan, need: np.ndarray, chains: int) -> 
     )
     tuning = Stretch(max(plan.sweeps // 4, FIRST_SWEEPS // 2), betas, tether, adapting=True)
     search, ahead = replace(tuning, sweeps=2 * tuning.sweeps, betas=long_ladder), 4 * plan.sweeps
-    if plan.search:
+    if plan.melts:
         # Exchanges send replicas that froze badly to the hot end, so those start afresh.
-        population.run("Annealing", replace(search, melt=melted), ahead)
+        population.run("Annealing", replace(search, melt=melted, rough=True), ahead)
     population.survey(need, share := planning.jump_share(plan.sweeps))
     if plan.search > plan.rungs:
         population.restart(population.run("Sorting", replace(search, draws=LANES), ahead), chains)

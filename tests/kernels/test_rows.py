@@ -12,12 +12,12 @@ from scipy.spatial.distance import pdist
 
 from bmds.data.observations import Observations
 from bmds.data.prepare import observe
+from bmds.kernels.gradient import fill_gradient
 from bmds.kernels.lanes import LANES, put
 from bmds.kernels.pointer import pointer_to
 from bmds.kernels.rows import row_misfit
 from bmds.model.flexible import flexible_model
 from bmds.model.published import published_model
-from bmds.moves.hamiltonian import fill_gradient
 from bmds.sampling import layout
 from bmds.sampling.bundle import Bundle, Stretch, new_state
 from tests import harness, twins

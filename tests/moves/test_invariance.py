@@ -32,6 +32,7 @@ FIRST, SECOND = np.triu_indices(N, 1)
 DELTA = np.array([0.5, 1.3, 1.6, 1.0, 0.8, np.nan, 1.4, 0.6, 1.2, 0.9])
 UNRULY = np.array([0.3, 1.3, 2.6, 1.0, 0.5, np.nan, 1.9, 0.4, 0.7, 2.2])  # keeps tau finite
 PIECES = (-1.3, -0.6), (-0.6, -0.1), (-0.1, 0.4), (0.7, 1.0)
+LOCAL = "Walk", "Newton"  # under least squares, a walk comes only with Newton's tries
 
 
 class Case(NamedTuple):
@@ -153,6 +154,10 @@ def alone(case, name, detail=None):
     """A bundle that makes many tries of one move in a sweep, and of no other."""
 
     def change(move):
+        if kind(move) == "Newton":  # refusals of 1 give it all its tries, and every walk
+            walk = move.walk._replace(tries=8 * (name == "Walk"))
+            refusals = np.ones(N)
+            return move._replace(walk=walk, refusals=refusals) if name in LOCAL else None
         if kind(move) != name:
             return None
         if hasattr(move, "rota"):
@@ -164,7 +169,11 @@ def alone(case, name, detail=None):
             updates = np.tile(move.updates[move.updates[:, 1] == detail], (4, 1))
             return move._replace(updates=updates, steps=np.full(len(updates), 1.5))
         if name == "Hamiltonian":
-            return move._replace(step=np.array([0.25]), information=move.information * 0 + 3)
+            common = (np.eye(6) + 1)[:, :, None] * np.linspace(1, 3, LANES)
+            information = move.information * 0 + 3
+            return move._replace(
+                step=np.array([0.2]), information=information, common_information=common
+            )
         return move
 
     return harness.with_moves(bundle_of(case), change)
@@ -208,6 +217,7 @@ OBJECT_MOVES = [
     for case in PUBLISHED + LEARNED
     for name, detail, applies in [
         *((name, None, True) for name in ("Walk", "Swap", "Relocate", "Reinsert", "Shift")),
+        ("Newton", None, case.noise != "student"),
         ("Walk", "own", case.noise == "student"),
         ("Turn", None, case.n_dims > 1),
         ("Mirror", "centre", True),
@@ -226,7 +236,7 @@ def test_a_move_of_objects_keeps_the_posterior_and_a_broken_one_does_not(case, n
     assert apply(case, bundle, beta_factor=0.1)[0]
 
 
-@pytest.mark.parametrize("name", ["Walk", "Relocate", "Reinsert", "Shift"])
+@pytest.mark.parametrize("name", ["Newton", "Relocate", "Reinsert", "Shift"])
 def test_a_move_that_forgets_the_prior_is_caught(name):
     assert apply(Case("lognormal"), alone(Case("lognormal"), name), prior_factor=100)[0]
 

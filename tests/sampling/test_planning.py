@@ -21,7 +21,7 @@ def test_a_round_is_legible_once_each_ladder_has_moved():
 
 def test_a_legible_trial_fixes_a_kept_round_in_proportion():
     plan = next_plan(Plan(100, 4), Reading(16, 200, 200), GOAL, LANES)
-    assert plan == Plan(100 * MARGIN * GOAL / 200, 4, kept=True)
+    assert plan == Plan(100 * MARGIN * GOAL / 200, 4, kept=True, tunes=False)
     assert next_plan(Plan(100, 4), Reading(16, 200, 30), GOAL, LANES).sweeps > plan.sweeps
 
 
@@ -45,12 +45,19 @@ def test_a_trial_is_repeated_if_the_kept_round_would_be_very_much_longer():
     assert reading.legible and not next_plan(Plan(100, 4), reading, GOAL, LANES).kept
 
 
+def test_a_few_slow_quantities_get_jumps_and_a_kept_round_but_only_once_in_a_row():
+    reading = Reading(64, 600, 40)
+    plan = next_plan(Plan(100), reading, GOAL, LANES)
+    assert plan.kept and plan.tunes and not plan.melts and plan.sweeps > 100
+    assert next_plan(plan, reading, GOAL, LANES).melts
+
+
 def test_no_plan_exceeds_the_work_left_and_the_last_is_kept():
     assert within(Plan(100, 2), 1e4, 1) == Plan(100, 2)
-    assert within(Plan(100, 2), 150.5, 1) == Plan(150, 1, kept=True)
+    assert within(Plan(100, 2), 150.5, 1) == Plan(150, 1, kept=True, tunes=False)
     assert within(Plan(100, 2, kept=True), 1e4, 1) == Plan(100, 2, kept=True)
-    assert within(Plan(100, 2, kept=True), 60, 1) == Plan(60, 2, kept=True)
-    assert within(Plan(100), 0, 1) == Plan(0, kept=True)
+    assert within(Plan(100, 2, kept=True), 60, 1) == Plan(60, 1, kept=True, tunes=False)
+    assert within(Plan(100), 0, 1) == Plan(0, kept=True, tunes=False)
 
 
 def test_a_kept_round_far_short_of_its_forecast_lengthens_the_ladder():

@@ -1,0 +1,80 @@
+"""The gradient of the whole likelihood, in every lane. Each pair is read once."""
+
+from typing import Any
+
+import numpy as np
+
+from bmds.kernels.compiler import inlined, kernel
+from bmds.kernels.lanes import LANES, get, like, put
+from bmds.kernels.pointer import copy_of
+from bmds.kernels.rows import cell_inputs, is_plain
+from bmds.kernels.state import EARLIER_CENSORED, LATER, LATER_CENSORED
+
+
+@inlined
+def _share_pull(
+    target: Any, x: Any, gradient: Any, i: int, cell: int, pull: Any, own: Any, plain: bool
+) -> Any:
+    """Add the gradient of one pair, whose misfit rises by `pull` for each unit of its square."""
+    j, last, k = target.partners[np.uint64(cell)], x.shape[1] - 1, 2
+    first = 2.0 * pull * (get(x, (i, 0)) - get(x, (j, 0)))
+    second = 2.0 * pull * (get(x, (i, 1)) - get(x, (j, 1)))
+    put(gradient, (j, 0), get(gradient, (j, 0)) - first)
+    put(gradient, (j, 1), get(gradient, (j, 1)) - second)
+    put(gradient, (j, last), get(gradient, (j, last)) + pull)
+    while not plain and k < target.lower.shape[1]:
+        other = 2.0 * pull * (get(x, (i, k)) - get(x, (j, k)))
+        put(gradient, (i, k), get(gradient, (i, k)) + other)
+        put(gradient, (j, k), get(gradient, (j, k)) - other)
+        k += 1
+    return own[0] + first, own[1] + second, own[2] + pull
+
+
+@inlined
+def _exact_pulls(target: Any, x: Any, constants: Any, gradient: Any, i: int, plain: bool) -> Any:
+    zero = like(x, 0.0)
+    own, sums = (zero, zero, zero), target.noise.no_sums(zero)
+    for cell in range(target.parts[i, LATER], target.parts[i, LATER_CENSORED]):
+        squared, observed, root_weight = cell_inputs(target, x, i, cell, plain)
+        pull, sums = target.noise.pull(constants, squared, observed, root_weight, sums)
+        own = _share_pull(target, x, gradient, i, cell, pull, own, plain)
+    return own, sums
+
+
+@inlined
+def cell_pull(target: Any, x: Any, constants: Any, i: int, cell: int, sums: Any) -> Any:
+    """Of any cell in row i: its squared distance, and what the noise's `pull` returns."""
+    squared, observed, root_weight = cell_inputs(target, x, i, cell, np.bool_(False))
+    if cell < target.parts[i, LATER_CENSORED]:
+        pull, sums = target.noise.pull(constants, squared, observed, root_weight, sums)
+    else:
+        ends = observed, observed + target.widths[cell]
+        pull, sums = target.noise.censored_pull(constants, squared, ends, root_weight, sums)
+    return squared, pull, sums
+
+
+@kernel
+def fill_gradient(shared: Any, state: Any, gradient: Any, of_parameters: Any) -> None:
+    """Of the likelihood's energy, by each slot and by the logarithms of the noise's parameters."""
+    target, x = copy_of(shared), state.x
+    noise, parts, last = target.noise, target.parts, x.shape[1] - 1
+    constants = noise.constants(state.parameters, x)
+    for at in range(gradient.size // LANES):
+        put(gradient, at, 0.0)
+    noise.start_gradient(state.parameters, of_parameters)
+    for i in range(parts.shape[0]):
+        if is_plain(target):
+            own, sums = _exact_pulls(target, x, constants, gradient, i, np.bool_(True))
+        else:
+            own, sums = _exact_pulls(target, x, constants, gradient, i, np.bool_(False))
+        for cell in range(parts[i, LATER_CENSORED], parts[i, EARLIER_CENSORED]):
+            _, pull, sums = cell_pull(target, x, constants, i, cell, sums)
+            own = _share_pull(target, x, gradient, i, cell, pull, own, np.bool_(False))
+        put(gradient, (i, 0), get(gradient, (i, 0)) + own[0])
+        put(gradient, (i, 1), get(gradient, (i, 1)) + own[1])
+        put(
+            gradient,
+            (i, last - 1),
+            (get(gradient, (i, last)) + own[2]) * target.prior.own_slope(x, i),
+        )
+        noise.add_gradient(state.parameters, sums, of_parameters)
