@@ -1,5 +1,7 @@
 """Errors and warnings as single lines, in which the library's terms are spelled as flags."""
 
+import atexit
+import gc
 import io
 import shlex
 import sys
@@ -63,6 +65,10 @@ class Command(click.Command):
     def invoke(self, ctx: click.Context) -> object:
         if isinstance(sys.stdout, io.TextIOWrapper):  # redirected on Windows, it is not UTF-8
             sys.stdout.reconfigure(errors="backslashreplace")
+        # A command's garbage is arrays. Searching its libraries' objects for cycles, as they load
+        # and again at exit, would take a fifth of a short run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         shown: set[str] = set()
 
         def show(warning: Warning | str, *_: object, **__: object) -> None:

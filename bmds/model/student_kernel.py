@@ -22,6 +22,7 @@ PIECES = 4  # their slopes follow tau among the parameters
 # With this scale, sigma is estimated as the SD if the errors are in fact normal.
 SQUARED_SCALE = 2.7623
 SPREAD_SCALE, SLOPE_SD, TAU_MAX = 0.75, 0.5, 1e6
+FARTHEST_SLOPE = 16.0  # prior SDs; a trajectory that has diverged beyond could overflow
 
 
 @inlined
@@ -51,7 +52,9 @@ def _probability(low: Any, high: Any) -> Any:
     rise = where(
         absolute(u_low + u_high) < 1.0, u_high - u_low, (v_low - v_high) / (u_low + u_high)
     )
-    probability = rise * (0.375 * (v_low + v_high) + 0.125 * rise * rise) + 1e-36
+    probability = rise * (0.375 * (v_low + v_high) + 0.125 * rise * rise)
+    # Rounding can put the scores out of order, and `log2` takes a negative for a huge number.
+    probability = where(0.0 < rise, probability, 0.0) + 1e-36  # noqa: SIM300
     return probability, 0.75 * v_low * v_low * root_low, 0.75 * v_high * v_high * root_high
 
 
@@ -124,7 +127,7 @@ class StudentKernel(NamedTuple):
         total = spread - 0.25 * LN2 * log2(spread)
         for k in range(PIECES):
             z = log2(get(parameters, 1 + k) / (1.0 - self.least[k])) * (LN2 / SLOPE_SD)
-            total = total + 0.5 * z * z
+            total = where(absolute(z) < FARTHEST_SLOPE, total + 0.5 * z * z, math.inf)
         return where(TAU_MAX < tau, math.inf, total)  # noqa: SIM300
 
     # The rest serves the Hamiltonian move.

@@ -91,9 +91,15 @@ def _typical_and_apart(regions: list[Region], meets: np.ndarray) -> list[int]:
     sizes = np.log([abs(sum(map(signed_area, region.rings))) + 1e-300 for region in regions])
     apart: list[int] = []
     for at in np.argsort(np.abs(sizes - np.median(sizes)), kind="stable"):
-        if len(apart) < MOST_SHOWN and not meets[at, apart].any():
+        is_clear = len(apart) < MOST_SHOWN and not meets[at, apart].any()
+        if is_clear and not any(_graze(regions[at], regions[other]) for other in apart):
             apart.append(at)
     return apart
+
+
+def _graze(one: Region, other: Region) -> bool:
+    """Whether they overlap at all, which the few points of `_meetings` can miss."""
+    return any(a.holds(np.vstack(b.rings)).any() for a, b in [(one, other), (other, one)])
 
 
 def _regions_of(

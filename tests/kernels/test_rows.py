@@ -85,6 +85,14 @@ def test_the_noises_own_density_is_the_twins(kind, weighted):
     assert_allclose(ours, twins.log_likelihoods(model, x, named), atol=1e-9)
 
 
+def test_rounding_never_gives_a_censored_pair_a_probability_above_one():
+    pairs = observe(pdist(np.arange(8.0)[:, None]))
+    model = flexible_model(pairs, 1)
+    states = harness.states_near(model, np.arange(8.0)[:, None], np.random.default_rng(0))
+    states.values[:, 1:3] = np.geomspace(1e3, 1e5, LANES)[:, None] ** [1, -1]
+    assert np.all(harness.evaluate(model, states, np.float32).misfits >= 0)
+
+
 def state_of(target, states):
     x = np.ascontiguousarray(states.x.transpose(1, 2, 0), target.observed.dtype)
     bundle = Bundle.starting_at(x, states.values.T.copy(), [], [], np.random.default_rng(0))
