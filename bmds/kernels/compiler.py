@@ -1,7 +1,8 @@
 """How every kernel is compiled and cached."""
 
-from collections.abc import Callable
-from contextlib import suppress
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numba
@@ -36,9 +37,22 @@ def entry(function: Callable[..., Any]) -> Any:
     if numba.config.DISABLE_JIT:
         return _refuse_to_interpret
     dispatcher = numba.njit(function, nogil=True, **OPTIONS)
+    dispatcher.compile = _without_collecting()(dispatcher.compile)
     with suppress(RuntimeError):  # no folder is writable
         dispatcher._cache = KernelCache(function)
     return dispatcher
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Numba makes so many small objects that looking for cycles takes a tenth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _refuse_to_interpret(*_: object) -> None:

@@ -73,6 +73,10 @@ class Population:
         walk, *others = walks(np.less(*self._bounds), stiffness / n_dims, bool(own))
         moves: list[Move] = [newton(walk) if model.noise.least_squares else walk, *others]
         axes, self._n_walks, self.bundles = max(n_dims, 2), len(moves), []
+        # Specificities keep objects from repelling each other, so they leave no holes.
+        self._jumps = {
+            jump: rows for jump, rows in JUMPS.items() if jump is not reinsert or not own
+        }
         slots = [*range(n_dims), *[axes] * bool(own)]
         self.unknowns = n * len(slots)
         for some in maps.reshape(-1, LANES, n, n_dims):
@@ -157,7 +161,7 @@ class Population:
         survey = Survey(
             maps.astype(float), tau, need, *self._bounds, framed, self._tight_pairs, spreads
         )
-        jumps = tuple(build(survey) for build in JUMPS)
+        jumps = tuple(build(survey) for build in self._jumps)
         self.bundles = [
             replace(bundle, object_moves=bundle.object_moves[: self._n_walks] + jumps)
             for bundle in self.bundles
@@ -171,7 +175,7 @@ class Population:
             move.rows(n) for move in first.object_moves[: self._n_walks] + first.parameter_moves
         )
         share *= math.sqrt(steady / (4 * n))  # costlier sweeps are fewer, so each needs more jumps
-        for at, rows in enumerate(JUMPS.values(), self._n_walks):
+        for at, rows in enumerate(self._jumps.values(), self._n_walks):
             rotas = [cast(Jump, bundle.object_moves[at]).rota for bundle in self.bundles]
             tally = np.sum([rota.tally for rota in rotas], axis=0)
             rates = share_out(rotas[0], tally, share * rows * n)
