@@ -10,6 +10,8 @@ MOST_LANDMARKS, FEWEST_LANDMARKS = 150, 12
 PATH_BUDGET = 50_000_000  # landmarks times pairs, in the search for shortest paths
 MOST_PATH_PAIRS = 5_000_000
 TURNS_TRIED = 4
+STRIDE = 1.5  # times the step that suits a lone pair; from 2 on, a far object would diverge
+REFINEMENTS, PARTNERS = 12, 1000  # steps; the most that each object has in them
 
 
 @single_threaded_blas()
@@ -62,6 +64,34 @@ def _shortest_paths(sources: np.ndarray, observations: Observations) -> np.ndarr
     paths = dijkstra(graph, directed=False, indices=sources)
     reached = np.isfinite(paths)  # thinning the pairs can cut an object off
     return np.where(reached, paths, paths[reached].mean())
+
+
+def refined(x: np.ndarray, observations: Observations, rng: np.random.Generator) -> np.ndarray:
+    """A map nearer to the data, by steps that lower a relative stress for each object at once.
+
+    A large map's posterior is so narrow that classical scaling lies dozens of SDs from it, and the
+    likelihood's poles would slow that walk. This stress has none.
+    """
+    (n, n_dims), x = x.shape, x.T.copy()
+    apart = 1 + 2 * observations.n_pairs // (n * PARTNERS)
+    some = np.arange(0, observations.n_pairs - apart + 1, apart)
+    pairs = observations.select(some + rng.integers(apart, size=len(some)))
+    typical = np.median(pairs.values) / 2  # nearer pairs count no more than this
+    for _ in range(REFINEMENTS):
+        sums = np.zeros((n_dims + 1, n))
+        for at in blocks(pairs.n_pairs):
+            first, second, values = pairs.first[at], pairs.second[at], pairs.values[at]
+            gaps = x.take(first, axis=1) - x.take(second, axis=1)
+            distances = np.sqrt(np.einsum("kp,kp->p", gaps, gaps)) + 1e-100
+            weights = 1 / (distances + typical) ** 2
+            weights *= 1.0 if pairs.weights is None else pairs.weights[at]
+            # This pull is even in log(value / distance), so noise leaves the size as it is.
+            pulls = gaps * (STRIDE * weights * (values - distances) / np.maximum(values, distances))
+            for total, pull in zip(sums, pulls, strict=False):
+                total += np.bincount(first, pull, n) - np.bincount(second, pull, n)
+            sums[-1] += np.bincount(first, weights, n) + np.bincount(second, weights, n)
+        x += sums[:-1] / (sums[-1] + 1e-300)
+    return x.T
 
 
 def place_within(

@@ -26,6 +26,7 @@ from bmds.moves.walk import Walk
 
 ROWS_PER_FIT = 1.7
 TRIES_PER_REFUSAL, MOST_TRIES = 12.0, 5.0
+FAR = 6.0  # SDs from the fit's centre; beyond them the drift halves, or no way back would be likely
 RIDGE = 1.0001  # on H's diagonal, so that rounding leaves it positive
 
 
@@ -51,7 +52,7 @@ def _row_sums(target: Any, state: Any, constants: Any, i: int, axes: Any, plain:
 
 @kernel
 def _fit(target: Any, state: Any, i: int, axes: Any, free: Any) -> Any:
-    """The object's energy plus -log |L|, then g / L, then L's entries aa, ba and bb."""
+    """The object's energy plus -log |L|, then the drift g / L, then L's entries aa, ba and bb."""
     x, (a, b) = state.x, axes
     constants = target.noise.constants(state.parameters, x)
     if is_plain(target):
@@ -68,7 +69,8 @@ def _fit(target: Any, state: Any, i: int, axes: Any, free: Any) -> Any:
     ga = (on_a * ga + prior * free[0] * get(x, (i, a))) / laa
     gb = (on_b * gb + prior * free[1] * get(x, (i, b)) - lba * ga) / lbb
     energy = heat * misfit + prior_energy(target, state, i) - LN2 * log2(laa * lbb)
-    return energy, ga, gb, laa, lba, lbb
+    damping = 0.5 + 0.5 / (1.0 + (ga * ga + gb * gb) / FAR**2)
+    return energy, damping * ga, damping * gb, laa, lba, lbb
 
 
 class Newton(NamedTuple):

@@ -11,7 +11,7 @@ from bmds.diagnostics.monitor import Monitor
 from bmds.diagnostics.verdict import Diagnostics, diagnose
 from bmds.kernels.lanes import LANES
 from bmds.model.model import Model
-from bmds.model.starts import classical_scaling, place_within
+from bmds.model.starts import classical_scaling, place_within, refined
 from bmds.moves.slice import Slice
 from bmds.sampling.bundle import Stretch, with_lanes
 from bmds.sampling.draws import Draws
@@ -22,7 +22,7 @@ from bmds.sampling.rounds import RECORDED, Rounds, run_rounds
 from bmds.sampling.runner import Runner
 from bmds.sampling.settings import Settings
 
-LARGE = 600  # objects; beyond them two chains share a bundle, which halves the warm-up
+LARGE = 600  # objects; beyond them the start is refined, and two chains share a bundle
 FARTHEST_START = 1e4  # prior SDs
 SLICE_WIDTH = 4.0  # in the kernels' unit, a typical dissimilarity
 
@@ -136,6 +136,8 @@ def _starting_maps(
 ) -> np.ndarray:
     """(replicas, n, n_dims), in the kernels' unit."""
     classical, maps = classical_scaling(model.observations, model.n_dims), []
+    if settings.method == "auto" and len(classical) > LARGE:
+        classical = refined(classical, model.observations, rng)
     # Much farther out, the prior's energy would round away all that depends on the parameters.
     classical *= min(1, FARTHEST_START * model.prior.sd / np.abs(classical).max())
     count = per_chain if settings.method == "auto" else 1

@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from bmds.data.prepare import observe
-from bmds.model.starts import classical_scaling, place_within
+from bmds.model.starts import classical_scaling, place_within, refined
 
 
 @pytest.mark.parametrize(("n", "n_dims"), [(10, 1), (10, 3), (400, 2)])
@@ -38,3 +38,21 @@ def test_both_mirror_images_are_among_the_starts_where_the_pins_allow_them():
     heights = place_within(truth, lower, upper, 200, rng)[:, 2, 1]
     np.testing.assert_allclose(abs(heights), 2)
     assert abs(np.mean(heights > 0) - 0.5) < 4 * 0.5 / np.sqrt(200)
+
+
+@pytest.mark.parametrize("sigma", [0.2, 0.5])
+def test_refining_brings_a_noisy_map_nearer_and_keeps_its_size(sigma):
+    rng = np.random.default_rng(0)
+    truth = pdist(rng.normal(size=(300, 2)))
+    pairs = observe(truth * rng.lognormal(0, sigma, len(truth)))
+    start = classical_scaling(pairs, 2)
+    before, after = (np.log(pdist(x) / truth) for x in (start, refined(start, pairs, rng)))
+    assert np.median(abs(after)) < np.median(abs(before)) / 3
+    assert abs(np.median(after)) < 0.01
+
+
+def test_refining_fetches_back_a_stray_and_leaves_a_far_object_far():
+    rng = np.random.default_rng(0)
+    x = np.vstack([rng.normal(size=(50, 2)), [1e4, 0]])
+    start = x + 300 * np.eye(51)[:, :1]
+    np.testing.assert_allclose(pdist(refined(start, observe(pdist(x)), rng)), pdist(x), 0.02, 0.5)
