@@ -95,7 +95,8 @@ def _tune(population: Population, plan: Plan, need: np.ndarray, chains: int) -> 
         planning.ladder(max(rungs, 1), population.unknowns, melted)
         for rungs in (plan.rungs, plan.search)
     )
-    tuning = Stretch(max(plan.sweeps // 4, FIRST_SWEEPS // 2), betas, tether, adapting=True)
+    sweeps = max(plan.sweeps // (8 if plan.kept else 4), FIRST_SWEEPS // 2)
+    tuning = Stretch(sweeps, betas, tether, adapting=True)
     search, ahead = replace(tuning, sweeps=2 * tuning.sweeps, betas=long_ladder), 4 * plan.sweeps
     if plan.melts:
         # Exchanges send replicas that froze badly to the hot end, so those start afresh.
