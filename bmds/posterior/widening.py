@@ -20,6 +20,7 @@ from bmds.posterior.queries import thinned
 from bmds.posterior.record import Coverage, Posterior
 
 DRAWS = 16  # over which residuals and stiffness are averaged
+RESIDUALS = 2**17  # at least, in the design effect: a small map's specificities vary widely by draw
 MOST_DISPLACED = 0.5  # the SD of a displacement, over that of the map
 MOST_OBJECTS = 1000  # whose residuals are searched for shared errors
 
@@ -91,7 +92,8 @@ def design_effect(fit: Posterior) -> float:
     its partners. f is the share of a squared fitted distance that is specificity. Data with no
     sign of such columns, where r = f / sigma is small, are left as the posterior has them.
     """
-    observations, (maps, draws) = fit.model.observations, some_draws(fit, DRAWS)
+    observations = fit.model.observations
+    maps, draws = some_draws(fit, max(DRAWS, RESIDUALS // observations.n_pairs))
     n = min(observations.n_objects, MOST_OBJECTS)
     pairs = observations.select(np.flatnonzero(observations.second < n))
     if pairs.n_pairs < 3:
