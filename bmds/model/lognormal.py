@@ -67,6 +67,7 @@ class Lognormal:
     takes_bounds: ClassVar[bool] = False
     sets_scale: ClassVar[bool] = True
     least_squares: ClassVar[bool] = True
+    repels: ClassVar[bool] = True
 
     unit: float
     tau_max: float = 10.0

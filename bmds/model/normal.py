@@ -76,6 +76,7 @@ class Normal:
     takes_bounds: ClassVar[bool] = False
     sets_scale: ClassVar[bool] = True
     least_squares: ClassVar[bool] = True
+    repels: ClassVar[bool] = False
 
     unit: float
 

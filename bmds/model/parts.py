@@ -36,6 +36,7 @@ class Noise(Protocol):
     takes_bounds: ClassVar[bool]  # such as "<0.01"
     sets_scale: ClassVar[bool]  # if not, each draw is multiplied by its "scale"; see draws.py
     least_squares: ClassVar[bool]  # then its kernel has the `residual` that newton.py needs
+    repels: ClassVar[bool]  # whether near objects keep each other off; see reinsert.py
 
     @property
     def unit(self) -> float:

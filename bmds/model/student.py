@@ -57,6 +57,7 @@ class Student:
     takes_bounds: ClassVar[bool] = True
     sets_scale: ClassVar[bool] = False
     least_squares: ClassVar[bool] = False
+    repels: ClassVar[bool] = False  # specificities keep fitted distances off the pole
 
     unit: float  # the median dissimilarity, which g leaves as it is
     pieces: tuple[tuple[float, float], ...]  # their ends, in log(delta / unit)

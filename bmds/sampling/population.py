@@ -73,10 +73,9 @@ class Population:
         walk, *others = walks(np.less(*self._bounds), stiffness / n_dims, bool(own))
         moves: list[Move] = [newton(walk) if model.noise.least_squares else walk, *others]
         axes, self._n_walks, self.bundles = max(n_dims, 2), len(moves), []
-        # Specificities keep objects from repelling each other, so they leave no holes.
-        self._jumps = {
-            jump: rows for jump, rows in JUMPS.items() if jump is not reinsert or not own
-        }
+        self._jumps = dict(JUMPS)
+        if not model.noise.repels:
+            del self._jumps[reinsert]
         slots = [*range(n_dims), *[axes] * bool(own)]
         self.unknowns = n * len(slots)
         for some in maps.reshape(-1, LANES, n, n_dims):

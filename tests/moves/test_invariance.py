@@ -217,7 +217,8 @@ OBJECT_MOVES = [
     for case in PUBLISHED + LEARNED
     for name, detail, applies in [
         *((name, None, True) for name in ("Walk", "Swap", "Relocate", "Shift")),
-        *((name, None, case.noise != "student") for name in ("Newton", "Reinsert")),
+        ("Newton", None, case.noise != "student"),
+        ("Reinsert", None, case.noise == "lognormal"),
         ("Walk", "own", case.noise == "student"),
         ("Turn", None, case.n_dims > 1),
         ("Mirror", "centre", True),
