@@ -49,6 +49,7 @@ def main():
     parser.add_argument(
         "--raw", nargs="+", action="append", default=[], metavar=("METRIC", "TABLE")
     )
+    parser.add_argument("--only-fit", action="store_true", help="leave out `bayesian_mds`")
     timing.add_lengths(parser)
     options = parser.parse_args()
     header(
@@ -56,8 +57,11 @@ def main():
         *("Raw data, s", "Over the matrix", "`metaMDS`, s", "`fit` over `metaMDS`"),
     )
     for name, D, table, metric in inputs(options):
-        published, matrix = (median_seconds(options, f, D) for f in (bmds.bayesian_mds, bmds.fit))
-        cells = [marked(*published), marked(*matrix), matrix[0] / published[0], "", "", "", ""]
+        matrix = median_seconds(options, bmds.fit, D)
+        cells = ["", marked(*matrix), *[""] * 5]
+        if not options.only_fit:
+            published = median_seconds(options, bmds.bayesian_mds, D)
+            cells[0], cells[2] = marked(*published), matrix[0] / published[0]
         if table is not None:
             raw = median_seconds(options, bmds.fit, table, metric=metric)
             cells[3:5] = marked(*raw), raw[0] / matrix[0]
