@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bmds.kernels.compiler import kernel
+from bmds.kernels.compiler import inlined, kernel
 from bmds.kernels.lanes import absolute, get, like, maximum, put, where
 from bmds.kernels.metropolis import jitter
 from bmds.kernels.stream import lane_uniform
@@ -30,6 +30,13 @@ def sites(survey: Survey) -> Sites:
     objects, starts = np.unique(owners, return_index=True)
     starts = np.append(starts, len(owners))
     return Sites(indices(objects), indices(starts), indices(anchors), survey.reaches[objects])
+
+
+@inlined
+def site_row(table: Any, candidate: int) -> Any:
+    """The object, its anchors and its reach."""
+    anchors = table.anchors[table.starts[candidate] : table.starts[candidate + 1]]
+    return table.objects[candidate], anchors, table.reaches[candidate]
 
 
 @kernel

@@ -98,7 +98,7 @@ class Hamiltonian(NamedTuple):
     # The rest is scratch.
     gradient: np.ndarray  # shaped like x, as are the next two
     momenta: np.ndarray
-    paces: np.ndarray  # the step over the root of the mass
+    paces: np.ndarray  # one over the root of the mass
     common: np.ndarray  # (6, common, LANES)
     common_paces: np.ndarray  # (common, 2 common, LANES); see `_invert_root`
 

@@ -28,7 +28,7 @@ from bmds.kernels.metropolis import accepts, keep_or_undo, object_energy, prior_
 from bmds.kernels.rows import know_misfit, map_misfit
 from bmds.kernels.special import LN2, exp2, log2
 from bmds.kernels.stream import lane_uniform
-from bmds.moves.anchors import Sites, cubes_holding, put_beside_an_anchor, sites
+from bmds.moves.anchors import Sites, cubes_holding, put_beside_an_anchor, site_row, sites
 from bmds.moves.jump import MOST_TRIES, Rota, Survey, new_rota, run_rota
 
 HOLE = 0.5  # its radius, over the spacing; between objects, that is the geometric mean of theirs
@@ -117,15 +117,12 @@ class Reinsert(NamedTuple):
 
     @method
     def attempt(self, target: Any, state: Any, candidate: int) -> Any:
-        movers, starts, anchors, reaches = self.sites
-        x, n_dims, i = state.x, target.lower.shape[1], movers[candidate]
-        anchors = anchors[starts[candidate] : starts[candidate + 1]]
+        x, n_dims, movers = state.x, target.lower.shape[1], self.sites.objects
+        i, anchors, reach = site_row(self.sites, candidate)
         know_misfit(target, state)
         gain = _map_energy(target, state, get(state.misfit, 0))
         gain = gain + _make_way(x, n_dims, i, movers, self.radii, -1.0)
-        gain = gain + _pick_site(
-            target, state, i, anchors, WIDENING * reaches[candidate], self.tries
-        )
+        gain = gain + _pick_site(target, state, i, anchors, WIDENING * reach, self.tries)
         gain = gain + _make_way(x, n_dims, i, movers, self.radii, 1.0)
         misfit = map_misfit(target, state)
         accepted = accepts(state, _map_energy(target, state, misfit) - gain)

@@ -15,7 +15,7 @@ from bmds.kernels.methods import method
 from bmds.kernels.metropolis import accepts, keep_or_undo, object_energy
 from bmds.kernels.special import LN2, log2
 from bmds.kernels.stream import below
-from bmds.moves.anchors import Sites, cubes_holding, put_beside_an_anchor, sites
+from bmds.moves.anchors import Sites, cubes_holding, put_beside_an_anchor, site_row, sites
 from bmds.moves.jump import MOST_TRIES, Rota, Survey, new_rota, run_rota
 
 TRIES = 6  # in a row: each then needs one new row, where a lone try needs two
@@ -32,10 +32,9 @@ class Relocate(NamedTuple):
 
     @method
     def attempt(self, target: Any, state: Any, candidate: int) -> Any:
-        objects, starts, anchors, reaches = self.sites
-        x, n_dims, i = state.x, target.lower.shape[1], objects[candidate]
-        anchors = anchors[starts[candidate] : starts[candidate + 1]]
-        reach = reaches[candidate] * WIDENINGS[below(state.stream[0], WIDENINGS.size)]
+        x, n_dims = state.x, target.lower.shape[1]
+        i, anchors, reach = site_row(self.sites, candidate)
+        reach *= WIDENINGS[below(state.stream[0], WIDENINGS.size)]
         energy, moved = object_energy(target, state, i), like(x, 0.0)
         cubes = cubes_holding(x, n_dims, i, anchors, reach)
         for _ in range(TRIES):
