@@ -14,7 +14,11 @@ from bmds.kernels.linking import LinkOnlyCompiler
 # Kernels allocate nothing, so reference counting (`_nrt`) is off: it would cost an atomic
 # operation for each array at each call. Flags are inherited unless stated, so state them all.
 OPTIONS = {"error_model": "numpy", "fastmath": False, "_nrt": False, "no_cfunc_wrapper": True}
-INNER = {**OPTIONS, "no_cpython_wrapper": True, "pipeline_class": LinkOnlyCompiler}
+INNER = OPTIONS | {
+    "no_cpython_wrapper": True,
+    "forceinline": False,
+    "pipeline_class": LinkOnlyCompiler,
+}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -24,7 +28,7 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a kernel that is copied into its callers, to save the cost of the call."""
-    return numba.njit(function, forceinline=True, **INNER)
+    return numba.njit(function, **INNER | {"forceinline": True})
 
 
 def summing(function: Callable[..., Any]) -> Any:

@@ -63,7 +63,7 @@ def fill_gradient(shared: Any, state: Any, gradient: Any, of_parameters: Any) ->
         put(gradient, at, 0.0)
     noise.start_gradient(state.parameters, of_parameters)
     for i in range(parts.shape[0]):
-        if is_plain(target):
+        if is_plain(target, x) & (gradient.shape[1] == x.shape[1]):
             own, sums = _exact_pulls(target, x, constants, gradient, i, np.bool_(True))
         else:
             own, sums = _exact_pulls(target, x, constants, gradient, i, np.bool_(False))

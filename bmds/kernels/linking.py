@@ -12,6 +12,13 @@ from numba.core.compiler import Compiler
 
 
 class _LinkOnlyLibrary(JITCodeLibrary):
+    def add_ir_module(self, module: Any) -> None:
+        """Only kernels marked for it are inlined. LLVM would copy a row's loops into every move."""
+        for function in module.functions:
+            if not function.is_declaration and "alwaysinline" not in function.attributes:
+                function.attributes.add("noinline")
+        super().add_ir_module(module)
+
     def _optimize_final_module(self) -> None:
         pass
 

@@ -16,13 +16,14 @@ BLOCK = 256  # cells summed before they join the total, which bounds the roundin
 
 
 @inlined
-def is_plain(target: Any) -> bool:
-    """The commonest case. Passed on as a constant, it gets a loop with no test inside.
+def is_plain(target: Any, x: Any) -> bool:
+    """The commonest case. Passed on as a constant, it gets a loop with no test inside, and
+    with a known stride through `x`.
 
     `np.bool_` hides the constant from Numba, which would compile it apart, but not from LLVM.
     """
     return (
-        (target.lower.shape[1] <= 2)
+        (x.shape[1] == 2 + target.prior.n_own_slots())
         & (target.observed.shape[1] == 1)
         & (not target.root_weights.size)
     )
@@ -56,10 +57,11 @@ def _add_cells(target: Any, x: Any, constants: Any, i: int, cells: Any, plain: b
     return total
 
 
-@kernel
+@inlined
 def _misfit(target: Any, state: Any, i: int, start: int, stop: int) -> Any:
     x, noise, middle = state.x, target.noise, target.parts[i, LATER_CENSORED]
-    constants, total, plain = noise.constants(state.parameters, x), like(x, 0.0), is_plain(target)
+    constants, total = noise.constants(state.parameters, x), like(x, 0.0)
+    plain = is_plain(target, x)
     while start < middle:
         cells = start, min(start + BLOCK, middle)
         if plain:

@@ -15,6 +15,10 @@ class FixedKernel(NamedTuple):
     inverse_variance: float
 
     @method
+    def n_own_slots(self) -> int:
+        return 0
+
+    @method
     def apart(self, x: Any, i: int, j: int) -> Any:
         return -0.0  # which the compiler may drop from a sum, unlike 0.0
 

@@ -40,6 +40,10 @@ class LearnedKernel(NamedTuple):
     sd: float
 
     @method
+    def n_own_slots(self) -> int:
+        return 2
+
+    @method
     def apart(self, x: Any, i: int, j: int) -> Any:
         return get(x, (i, x.shape[1] - 1)) + get(x, (j, x.shape[1] - 1))
 

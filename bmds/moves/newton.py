@@ -55,7 +55,7 @@ def _fit(target: Any, state: Any, i: int, axes: Any, free: Any) -> Any:
     """The object's energy plus -log |L|, then the drift g / L, then L's entries aa, ba and bb."""
     x, (a, b) = state.x, axes
     constants = target.noise.constants(state.parameters, x)
-    if is_plain(target):
+    if is_plain(target, x):
         sums = _row_sums(target, state, constants, i, (0, 1), np.bool_(True))
     else:
         sums = _row_sums(target, state, constants, i, axes, np.bool_(False))
