@@ -46,11 +46,11 @@ def with_rounded_pieces(model):
     return replace(model, noise=replace(model.noise, pieces=ends * np.log(2) / 2))
 
 
-def real_bundle(model, maps, dtype=np.float32):
+def real_bundle(model, maps, dtype=np.float32, need=1.0):
     """A bundle whose jumps were listed from 16 maps, as in a run."""
     parameters = model.noise.parameters(0.8) + model.prior.parameters(maps[0])
     population = Population(model, maps, parameters, None, np.random.default_rng(0))
-    population.survey(np.ones(maps.shape[1]), 1.0)
+    population.survey(need * np.ones(maps.shape[1]), 1.0)
     return bundles.in_precision(population.bundles[0], dtype)
 
 

@@ -42,7 +42,7 @@ class LognormalKernel(NamedTuple):
 
     @method
     def pair_misfit(self, constants: Any, squared: Any, observed: Any, root_weight: float) -> Any:
-        residual = (log2(squared) - observed) * root_weight
+        residual = self.residual(constants, squared, observed, root_weight)[0]
         return residual * residual
 
     @method

@@ -12,7 +12,6 @@ from bmds.kernels.compiler import inlined, kernel
 from bmds.kernels.lanes import absolute, get, like, maximum, put, where
 from bmds.kernels.metropolis import jitter
 from bmds.kernels.stream import lane_uniform
-from bmds.moves.jump import Survey
 from bmds.moves.move import indices
 
 
@@ -25,11 +24,12 @@ class Sites(NamedTuple):
     reaches: np.ndarray  # half the side of each one's cubes
 
 
-def sites(survey: Survey) -> Sites:
-    owners, anchors = survey.anchors[survey.movable[survey.anchors[:, 0]]].T
+def list_sites(pairs: np.ndarray, reaches: np.ndarray) -> Sites:
+    """From sorted rows of an object and one of its anchors."""
+    owners, anchors = pairs.T
     objects, starts = np.unique(owners, return_index=True)
     starts = np.append(starts, len(owners))
-    return Sites(indices(objects), indices(starts), indices(anchors), survey.reaches[objects])
+    return Sites(indices(objects), indices(starts), indices(anchors), reaches[objects])
 
 
 @inlined

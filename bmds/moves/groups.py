@@ -30,6 +30,10 @@ class Groups(NamedTuple):
         """Of a motion, in rows."""
         return 2.0 * (self.sides[:, 3] - self.sides[:, 2]) + 2
 
+    def least(self, values: np.ndarray) -> np.ndarray:
+        """Of the objects' values, in each group."""
+        return np.minimum.reduceat(np.append(values[self.members], 0), self.inside.ravel())[::2]
+
 
 def find_groups(
     maps: np.ndarray, movable: np.ndarray, tight_pairs: np.ndarray, whole: bool

@@ -29,6 +29,7 @@ from bmds.moves.move import step_factor
 
 GOOD_RATE = 0.75
 LEAPS = 24  # in a trajectory, on average
+ROUGH_LEAPS = 4  # far from rest, where objects still have to pass each other
 ROWS_PER_GRADIENT = 0.8  # for each object
 CELLS, MEMORY = 1024, 0.5  # read in a sweep for the common variables' c; what stays of the last
 
@@ -112,6 +113,8 @@ class Hamiltonian(NamedTuple):
         for p in range(1, level):
             put(common, (SAVED, p), get(parameters, p))
         leaps = 1 + self.leaps // 2 + below(state.stream[0], self.leaps)
+        if state.rough[0]:
+            leaps = ROUGH_LEAPS
         for leap in range(leaps + 1):
             fill_gradient(target, state, self.gradient, common[PULL])
             self.find_forces(target, state, leap == 0)

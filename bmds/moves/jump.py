@@ -10,10 +10,11 @@ from scipy.spatial import KDTree
 from bmds.kernels.compiler import inlined
 from bmds.kernels.lanes import LANES, lane_sum
 from bmds.kernels.stream import uniform
+from bmds.moves.anchors import Sites, list_sites
 from bmds.moves.groups import Groups, find_groups
 from bmds.moves.move import Move
 
-MOST_SEARCHED = 2**17  # objects times maps, in the search for neighbours
+MOST_SEARCHED, FEWEST_SEARCHED = 2**17, 8  # in the search for neighbours: points; maps
 MOST_TRIES = 12.0  # of one candidate in a sweep
 
 
@@ -61,6 +62,18 @@ def run_rota(jump: Any, target: Any, state: Any) -> None:
             rota.tally[1, candidate] += lane_sum(jump.attempt(target, state, candidate))
 
 
+def looseness(maps: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+    """Each object's variance over replicas, over its variance given the others; 1 is typical.
+
+    The ratio bounds its autocorrelation time from below, and needs no run to measure.
+    """
+    maps = maps - maps.mean(axis=1, keepdims=True)
+    others = np.roll(maps, len(maps) // 2, axis=0)
+    gaps = maps - others @ (np.linalg.pinv(others) @ maps)
+    ratios = np.einsum("rik,rik->i", gaps, gaps) / spreads**2 + 1e-300
+    return np.minimum(ratios / np.median(ratios), MOST_TRIES)
+
+
 @dataclass(frozen=True, eq=False)
 class Survey:
     """What the replicas show of the posterior, from which each jump lists its candidates."""
@@ -72,7 +85,7 @@ class Survey:
     upper: np.ndarray
     framed: bool  # whether bounds or the prior care where the map lies and how it is turned
     tight_pairs: np.ndarray  # (count, 3): two objects, and the stiffness of their other pairs
-    spreads: np.ndarray | float = 0.0  # about each object's SD, given the others
+    spreads: np.ndarray  # about each object's SD, given the others
 
     @cached_property
     def movable(self) -> np.ndarray:
@@ -92,6 +105,10 @@ class Survey:
         links = np.unique(np.arange(n)[:, None] * n + self._nearest[1])
         pairs = np.column_stack(divmod(links, n))
         return pairs[pairs[:, 0] != pairs[:, 1]]
+
+    @cached_property
+    def sites(self) -> Sites:
+        return list_sites(self.anchors[self.movable[self.anchors[:, 0]]], self.reaches)
 
     @cached_property
     def spacing(self) -> np.ndarray:
@@ -116,7 +133,8 @@ class Survey:
 
     @cached_property
     def _searched(self) -> np.ndarray:
-        return self.maps[:: 1 + min(self.maps[:, :, 0].size // MOST_SEARCHED, 1)]
+        count = max(MOST_SEARCHED // len(self.need), FEWEST_SEARCHED)
+        return self.maps[:: max(len(self.maps) // count, 1)]
 
     @cached_property
     def _nearest(self) -> tuple[np.ndarray, np.ndarray]:

@@ -72,6 +72,12 @@ class Mirror(NamedTuple):
         return float(self.rota.rates @ self.rota.costs)
 
 
+def _halves(x: np.ndarray) -> np.ndarray:
+    """Masks of the whole map, and of one half along each principal axis but the last."""
+    scores = np.linalg.svd(x - x.mean(axis=0), full_matrices=False)[0]
+    return np.vstack([np.ones(len(x), bool), scores.T[:-1] > 0])
+
+
 def mirror(survey: Survey) -> Mirror:
     groups, (n, n_dims) = survey.groups, survey.lower.shape
     members, sides, costs, merits = groups.members, groups.sides, groups.costs, groups.isolation**2
@@ -96,6 +102,19 @@ def mirror(survey: Survey) -> Mirror:
     hinges = len(members) + n + (at[:, None] + np.arange(n_dims))[:, :, None] + [0, 1]
     add(np.hstack([one, one]), hinges, survey.need[owners[at]] / np.bincount(owners)[owners[at]], 4)
     members = np.concatenate([members, np.arange(n), anchors])
+
+    # An unsettled object or group crosses the map's long axes, which the steadier half marks.
+    unrest = survey.need * survey.spreads
+    steady = unrest < np.median(unrest)
+    marks = [np.flatnonzero(steady & half) for half in _halves(survey.maps[0])]
+    if all(map(len, marks)):
+        own = np.maximum(survey.need - 1, 0) ** 2 * (survey.movable & ~steady)
+        merits = np.concatenate([own, groups.least(own) * groups.isolation])
+        ones = len(groups.members) + np.arange(n)[:, None] + [0, 1, 0, 1]
+        ends, used = len(members) + np.cumsum([0, *map(len, marks)]), merits > 0
+        hinges, costs = np.column_stack([ends[:-1], ends[1:]]), np.append([4] * n, costs)
+        add(np.vstack([ones, sides])[used], hinges[None], merits[used], costs[used])
+        members = np.concatenate([members, *marks])
 
     # The map flips against its pins and signs.
     if survey.movable.any() and not survey.movable.all():

@@ -28,7 +28,7 @@ from bmds.kernels.metropolis import accepts, keep_or_undo, object_energy, prior_
 from bmds.kernels.rows import know_misfit, map_misfit
 from bmds.kernels.special import LN2, exp2, log2
 from bmds.kernels.stream import lane_uniform
-from bmds.moves.anchors import Sites, cubes_holding, put_beside_an_anchor, site_row, sites
+from bmds.moves.anchors import Sites, cubes_holding, put_beside_an_anchor, site_row
 from bmds.moves.jump import MOST_TRIES, Rota, Survey, new_rota, run_rota
 
 HOLE = 0.5  # its radius, over the spacing; between objects, that is the geometric mean of theirs
@@ -136,7 +136,7 @@ class Reinsert(NamedTuple):
 
 
 def reinsert(survey: Survey) -> Reinsert:
-    table, n = sites(survey), len(survey.need)
+    table, n = survey.sites, len(survey.need)
     tries = max(FEWEST_TRIES, round(TRIES_PER_OBJECT * n))
     merits = (survey.roaming * np.minimum(survey.need, MOST_TRIES) ** 2)[table.objects]
     return Reinsert(new_rota(merits, n / 2 + tries + 6), table, HOLE * survey.spacing, tries)

@@ -15,7 +15,7 @@ from bmds.kernels.methods import method
 from bmds.kernels.metropolis import accepts, keep_or_undo, object_energy
 from bmds.kernels.special import LN2, log2
 from bmds.kernels.stream import below
-from bmds.moves.anchors import Sites, cubes_holding, put_beside_an_anchor, site_row, sites
+from bmds.moves.anchors import Sites, cubes_holding, put_beside_an_anchor, site_row
 from bmds.moves.jump import MOST_TRIES, Rota, Survey, new_rota, run_rota
 
 TRIES = 6  # in a row: each then needs one new row, where a lone try needs two
@@ -53,6 +53,6 @@ class Relocate(NamedTuple):
 
 
 def relocate(survey: Survey) -> Relocate:
-    table = sites(survey)
+    table = survey.sites
     merits = np.minimum(survey.need * np.sqrt(1 + 10 * survey.roaming), MOST_TRIES) ** 2
     return Relocate(new_rota(merits[table.objects], 1 + TRIES), table)

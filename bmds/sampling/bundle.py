@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeVar, cast
+from typing import TypeVar
 
 import numpy as np
 
@@ -89,10 +89,10 @@ def run_stretch(
         _new_trace(bundle, stretch, ladders),
         (bundle.object_moves, bundle.parameter_moves),
     )
-    step = max(1, int(CHUNK / work_per_sweep(target, bundle)))
+    step, cooling = max(1, int(CHUNK / work_per_sweep(target, bundle))), _cooling(bundle, stretch)
     for first in range(0, stretch.sweeps, step):
         last = min(first + step, stretch.sweeps)
-        advance(target, *moves, state, ladders, trace, (first, last), _cooling(bundle, stretch))
+        advance(target, *moves, state, ladders, trace, (first, last), cooling)
         if not carry_on(last / stretch.sweeps):
             break
     round_trips = int(np.sum(np.maximum(ladders.journeys, 0) // 2))
@@ -190,8 +190,7 @@ def _copy(array: np.ndarray) -> np.ndarray:
 def _each_array(value: Arrays, change: Callable[[np.ndarray], np.ndarray]) -> Arrays:
     """Apply `change` to the arrays in nested tuples."""
     if isinstance(value, np.ndarray):
-        return cast(Arrays, change(value))
+        return change(value)  # type: ignore[return-value]
     if isinstance(value, tuple):
-        make = getattr(value, "_make", tuple)
-        return cast(Arrays, make([_each_array(part, change) for part in value]))
+        return tuple.__new__(type(value), [_each_array(part, change) for part in value])
     return value

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bmds.diagnostics.verdict import LEAST_ESS
+from bmds.diagnostics.verdict import EXCUSED, LEAST_ESS
 from bmds.kernels.lanes import LANES
 
 FIRST_SWEEPS = 16
@@ -47,6 +47,13 @@ class Reading:
     ladders: int
     ess: float  # that 95% of the quantities reach
     least_ess: float  # that all but one in a thousand reach
+    least_bulk: float  # the same, rank-normalised like R-hat, which a rare far site hardly moves
+
+    @classmethod
+    def of(cls, ladders: int, sizes: np.ndarray, ranked: np.ndarray) -> "Reading":
+        usual, least = (int(share * (len(sizes) - 1)) for share in (EXCUSED, 0.001))
+        sizes, ranked = np.sort(sizes), np.sort(ranked)
+        return cls(ladders, sizes[usual], sizes[least], ranked[least])
 
     @property
     def stuck(self) -> bool:
@@ -65,7 +72,7 @@ def next_plan(last: Plan, reading: Reading, goal: float, most_rungs: int) -> Pla
     If only a few quantities are slow, jumps aimed at them may well do, so that round is kept.
     """
     usual = MARGIN * goal / reading.ess
-    growth = max(usual, MARGIN * goal * WORST_SHARE / reading.least_ess)
+    growth = max(usual, MARGIN * goal * WORST_SHARE / reading.least_bulk)
     most = 2 * MARGIN if last.kept else LONGEST_FORECAST * goal / LEAST_ESS
     if reading.legible and growth <= most:
         sweeps = math.ceil(max(growth, 1.5 * last.kept) * last.sweeps)

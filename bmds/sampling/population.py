@@ -42,11 +42,11 @@ from bmds.sampling.runner import Runner
 # The most rows that each jump may evaluate, per object and sweep. A local move takes about 4.
 JUMPS: dict[Callable[[Survey], Jump], float] = {
     swap: 2.0,
-    relocate: 1.0,
+    relocate: 0.5,
     mirror: 1.0,
-    turn: 1.0,
-    shift: 1.5,
-    reinsert: 3.0,  # last, as it leaves `state.misfit` up to date
+    turn: 0.5,
+    shift: 0.75,
+    reinsert: 2.5,  # last, as it leaves `state.misfit` up to date
 }
 
 
@@ -150,16 +150,19 @@ class Population:
             self.targets = [lay_out(self.model, np.float64)] * len(self.bundles)
             self.bundles = [in_precision(bundle, np.float64) for bundle in self.bundles]
 
+    def maps_and_spreads(self) -> tuple[np.ndarray, np.ndarray]:
+        """(replicas, n, n_dims); and about each object's SD, given the others."""
+        maps = np.vstack([b.x[:, : self.model.n_dims].transpose(2, 0, 1) for b in self.bundles])
+        stiffness = cast(Walk | Newton, self.bundles[0].object_moves[0]).stiffness
+        return maps.astype(float), (self.tether()[1, TAU] * stiffness) ** -0.5
+
     def survey(self, need: np.ndarray, share: float) -> None:
         """List the jumps that suit the present maps, favouring the objects in `need`."""
         self.check_precision()
         model, tau = self.model, self.tether()[1, TAU]
-        maps = np.vstack([b.x[:, : model.n_dims].transpose(2, 0, 1) for b in self.bundles])
         framed = model.constrained or not model.prior.isotropic
-        spreads = (tau * cast(Walk | Newton, self.bundles[0].object_moves[0]).stiffness) ** -0.5
-        survey = Survey(
-            maps.astype(float), tau, need, *self._bounds, framed, self._tight_pairs, spreads
-        )
+        maps, spreads = self.maps_and_spreads()
+        survey = Survey(maps, tau, need, *self._bounds, framed, self._tight_pairs, spreads)
         jumps = tuple(build(survey) for build in self._jumps)
         self.bundles = [
             replace(bundle, object_moves=bundle.object_moves[: self._n_walks] + jumps)

@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bmds.diagnostics.mixing import ess
+from bmds.diagnostics.mixing import ess, mixing
 from bmds.diagnostics.monitor import Monitor
-from bmds.diagnostics.verdict import EXCUSED, FEWEST_SAMPLES, Diagnostics, diagnose, limits_for
+from bmds.diagnostics.verdict import FEWEST_SAMPLES, Diagnostics, diagnose, limits_for
 from bmds.kernels.lanes import LANES
 from bmds.kernels.state import TAU
+from bmds.moves.jump import looseness
 from bmds.sampling import planning
 from bmds.sampling.bundle import Stretch
 from bmds.sampling.draws import Draws
@@ -27,6 +28,7 @@ from bmds.sampling.settings import Settings
 MOST_WORK = 6e11  # at effort 1
 SLIGHT_WORK = 1e6  # less than a round's overhead, so no kept round is shorter
 RECORDED = 1024  # draws in a round, at least
+RANKED = 0.02  # of the quantities; to rank them all would take ten times as long
 MANY_SAMPLES = 5000  # beyond them, the goal for ESS grows with their square root
 
 
@@ -53,10 +55,10 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
     population.probe("Starting", stretch)
     slight = math.ceil(SLIGHT_WORK / population.sweep_work)
     burn_in = settings.burn_in * settings.chains // replicas
-    plan, anneals = Plan(max(FIRST_SWEEPS, slight // 2, burn_in), search=1), 0
+    plan, anneals = Plan(max(FIRST_SWEEPS, slight // 4, burn_in), search=1), 0
     while True:
         if plan.tunes:
-            stretch = _tune(population, plan, need, settings.chains)
+            stretch = _tune(population, plan, need, settings.chains, slight // 8)
             anneals += plan.melts
         ladders = replicas // plan.rungs
         count = -(-max(RECORDED, settings.draws_per_chain * settings.chains * plan.kept) // ladders)
@@ -70,8 +72,8 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
         del outcomes  # a second copy of the draws
 
         blocks = monitor.values(draws.x, draws.parameters)
-        sizes = np.concatenate([ess(block.reshape(len(block), ladders, -1)) for block in blocks])
-        reading = Reading(ladders, *np.quantile(sizes, [EXCUSED, 0.001], method="lower"))
+        sizes, ranked = np.hstack([_sizes(block, ladders) for block in blocks])
+        reading = Reading.of(ladders, sizes, ranked)
         need = np.maximum(np.sqrt(need), monitor.by_object(np.median(sizes) / sizes))
         affordable = max(settings.effort * MOST_WORK - population.work, 0) / population.sweep_work
         if plan.kept:
@@ -86,7 +88,19 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
         plan = planning.within(plan, affordable, len(stretch.betas))
 
 
-def _tune(population: Population, plan: Plan, need: np.ndarray, chains: int) -> Stretch:
+def _sizes(block: np.ndarray, ladders: int) -> np.ndarray:
+    """Each quantity's ESS, and the same with the slowest few rank-normalised if that is more."""
+    draws = block.reshape(len(block), ladders, -1)
+    sizes = np.tile(ess(draws), (2, 1))
+    slowest = np.argsort(sizes[0])[: int(RANKED * len(block))]
+    if len(slowest):
+        sizes[1, slowest] = np.fmax(sizes[0, slowest], mixing(draws[slowest]).ess_bulk)
+    return sizes
+
+
+def _tune(
+    population: Population, plan: Plan, need: np.ndarray, chains: int, fewest_sweeps: int
+) -> Stretch:
     """Set up a round's maps, ladder and jumps. `need` is how slowly each object has mixed."""
     observations, tether = population.model.observations, population.tether()
     partners = 2 * observations.n_pairs / observations.n_objects
@@ -95,13 +109,16 @@ def _tune(population: Population, plan: Plan, need: np.ndarray, chains: int) -> 
         planning.ladder(max(rungs, 1), population.unknowns, melted)
         for rungs in (plan.rungs, plan.search)
     )
-    sweeps = max(plan.sweeps // (8 if plan.kept else 4), FIRST_SWEEPS // 2)
+    sweeps = max(plan.sweeps // (8 if plan.kept else 4), FIRST_SWEEPS // 2, fewest_sweeps)
     tuning = Stretch(sweeps, betas, tether, adapting=True)
     search, ahead = replace(tuning, sweeps=2 * tuning.sweeps, betas=long_ladder), 4 * plan.sweeps
     if plan.melts:
         # Exchanges send replicas that froze badly to the hot end, so those start afresh.
         population.run("Annealing", replace(search, melt=melted, rough=True), ahead)
-    population.survey(need, share := planning.jump_share(plan.sweeps))
+    if plan.search == 1:  # no trial has measured it yet
+        need = looseness(*population.maps_and_spreads())
+    share = planning.jump_share(plan.sweeps // (2 if plan.kept else 1))
+    population.survey(need, share)
     if plan.search > plan.rungs:
         population.restart(population.run("Sorting", replace(search, draws=LANES), ahead), chains)
     else:

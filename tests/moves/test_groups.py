@@ -5,7 +5,7 @@ from scipy.spatial.distance import pdist
 from bmds.data.prepare import observe
 from bmds.kernels import arrays
 from bmds.moves import groups
-from bmds.moves.jump import new_rota, share_out
+from bmds.moves.jump import looseness, new_rota, share_out
 
 
 @pytest.mark.parametrize("share", [1.0, 0.2], ids=["dense", "sparse"])
@@ -31,6 +31,16 @@ def test_clusters_are_groups_and_their_witnesses_are_either_side():
         assert cluster in isolated
     for inside, witnesses in sets:
         assert 5 not in inside and witnesses in (inside, set(range(14)) - inside)
+
+
+def test_an_object_with_two_sites_is_loose_however_the_replicas_are_turned():
+    rng = np.random.default_rng(0)
+    spreads = rng.uniform(0.01, 0.05, 100)
+    maps = rng.normal(size=(100, 2)) + spreads[:, None] * rng.normal(size=(32, 100, 2))
+    maps[::3, 7, 0] += 10 * spreads[7]
+    turned = maps @ np.linalg.qr(rng.normal(size=(32, 2, 2)))[0] + rng.normal(size=(32, 1, 2))
+    found = looseness(turned, spreads)
+    assert found[7] > 5 and np.delete(found, 7).max() < 2.5
 
 
 def test_jumps_that_succeed_are_tried_more_and_none_is_dropped():

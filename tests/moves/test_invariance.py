@@ -237,6 +237,25 @@ def test_a_move_of_objects_keeps_the_posterior_and_a_broken_one_does_not(case, n
     assert apply(case, bundle, beta_factor=0.1)[0]
 
 
+@pytest.mark.parametrize("case", [*PUBLISHED[:2], PUBLISHED[4], LEARNED[1]], ids=str)
+def test_a_crossing_of_the_long_axis_keeps_the_posterior_and_a_broken_one_does_not(case):
+    def crossings(move):
+        if kind(move) != "Mirror":
+            return None
+        movers = [set(move.members[a:b]) for a, b in move.sides[:, :2]]
+        marks = [set(move.members[a:b]) for a, b in move.hinges[:, 0]]
+        chosen = np.array([steady == {1, 3} for steady in marks])
+        assert all(not a & b for a, b, used in zip(movers, marks, chosen, strict=True) if used)
+        return move._replace(rota=move.rota._replace(rates=12 * chosen / chosen.sum()))
+
+    maps = np.zeros((LANES, N, case.n_dims))
+    maps[:, :, 0] = [0, -3, 1, 3, 0.1]
+    need = np.array([90, 1, 90, 1, 90])
+    bundle = harness.with_moves(harness.real_bundle(model_of(case), maps, need=need), crossings)
+    check(case, bundle)
+    assert apply(case, bundle, beta_factor=0.1)[0]
+
+
 @pytest.mark.parametrize("name", ["Newton", "Relocate", "Reinsert", "Shift"])
 def test_a_move_that_forgets_the_prior_is_caught(name):
     assert apply(Case("lognormal"), alone(Case("lognormal"), name), prior_factor=100)[0]

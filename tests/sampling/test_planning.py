@@ -8,25 +8,40 @@ from bmds.sampling import planning
 from bmds.sampling.planning import LEGIBLE_ESS, MARGIN, Plan, Reading, next_plan, within
 
 GOAL = 400
-BLIND = Reading(ladders=64, ess=70, least_ess=30)
+
+
+def read(ladders, ess, least_ess):
+    return Reading(ladders, ess, least_ess, least_ess)
+
+
+BLIND = read(ladders=64, ess=70, least_ess=30)
 
 
 def test_a_round_is_legible_once_each_ladder_has_moved():
-    assert Reading(64, 300, 200).legible and not Reading(64, 300, 200).stuck
-    assert Reading(64, 300, 50).stuck and not Reading(64, 300, 50).legible
-    assert not Reading(64, 70, 70).legible and not Reading(64, 70, 70).stuck
-    assert not Reading(4, LEGIBLE_ESS - 1, LEGIBLE_ESS - 1).legible
-    assert Reading(4, np.nan, np.nan).stuck
+    assert read(64, 300, 200).legible and not read(64, 300, 200).stuck
+    assert read(64, 300, 50).stuck and not read(64, 300, 50).legible
+    assert not read(64, 70, 70).legible and not read(64, 70, 70).stuck
+    assert not read(4, LEGIBLE_ESS - 1, LEGIBLE_ESS - 1).legible
+    assert read(4, np.nan, np.nan).stuck
 
 
 def test_a_legible_trial_fixes_a_kept_round_in_proportion():
-    plan = next_plan(Plan(100, 4), Reading(16, 200, 200), GOAL, LANES)
+    plan = next_plan(Plan(100, 4), read(16, 200, 200), GOAL, LANES)
     assert plan == Plan(100 * MARGIN * GOAL / 200, 4, kept=True, tunes=False)
-    assert next_plan(Plan(100, 4), Reading(16, 200, 30), GOAL, LANES).sweeps > plan.sweeps
+    assert next_plan(Plan(100, 4), read(16, 200, 30), GOAL, LANES).sweeps > plan.sweeps
+
+
+def test_a_rare_far_site_does_not_lengthen_the_kept_round_unless_it_is_stuck():
+    sizes = np.full(400, 300.0)
+    plans = [
+        next_plan(Plan(100, 4), Reading.of(16, np.append(sizes, least), sizes), GOAL, LANES)
+        for least in (300, 20, 10)
+    ]
+    assert plans[0] == plans[1] != plans[2]
 
 
 def test_a_kept_round_that_failed_is_followed_by_a_longer_one_whatever_the_forecast():
-    assert next_plan(Plan(100, 1, kept=True), Reading(64, 5000, 5000), GOAL, 1).sweeps >= 150
+    assert next_plan(Plan(100, 1, kept=True), read(64, 5000, 5000), GOAL, 1).sweeps >= 150
 
 
 @pytest.mark.parametrize("most_rungs", [1, 8, 16])
@@ -41,12 +56,12 @@ def test_blind_trials_grow_and_ladders_only_as_replicas_can_cross_them(most_rung
 
 
 def test_a_trial_is_repeated_if_the_kept_round_would_be_very_much_longer():
-    reading = Reading(16, 60, 17)
+    reading = read(16, 60, 17)
     assert reading.legible and not next_plan(Plan(100, 4), reading, GOAL, LANES).kept
 
 
 def test_a_few_slow_quantities_get_jumps_and_a_kept_round_but_only_once_in_a_row():
-    reading = Reading(64, 600, 40)
+    reading = read(64, 600, 40)
     plan = next_plan(Plan(100), reading, GOAL, LANES)
     assert plan.kept and plan.tunes and not plan.melts and plan.sweeps > 100
     assert next_plan(plan, reading, GOAL, LANES).melts
@@ -61,7 +76,7 @@ def test_no_plan_exceeds_the_work_left_and_the_last_is_kept():
 
 
 def test_a_kept_round_far_short_of_its_forecast_lengthens_the_ladder():
-    plan = next_plan(Plan(1000, 1, kept=True), Reading(64, 110, 100), GOAL, LANES)
+    plan = next_plan(Plan(1000, 1, kept=True), read(64, 110, 100), GOAL, LANES)
     assert plan.search >= plan.rungs > 1 and not plan.kept
 
 
