@@ -12,6 +12,7 @@ FIRST_SWEEPS = 16
 MARGIN = 1.8  # on the verdict's ESS, since both the forecast and the verdict are estimates
 WORST_SHARE = 0.2  # of that goal, which the very slowest quantity needs for its R-hat
 LEGIBLE_ESS = 50  # a smaller one forecasts nothing
+MOVED = 1.5  # effective draws in each ladder; one that never mixes shows about 1
 RUNG_GAP = 1.5  # between neighbouring log betas, times the root of the number of unknowns
 GROWTH = 3  # of a trial over the last
 LONGEST_FORECAST = 8  # a kept round over its trial; beyond it, a search is likely to pay
@@ -62,7 +63,7 @@ class Reading:
 
     @property
     def legible(self) -> bool:
-        return self.ess >= max(1.5 * self.ladders, LEGIBLE_ESS) and not self.stuck
+        return self.ess >= max(MOVED * self.ladders, LEGIBLE_ESS) and not self.stuck
 
 
 def next_plan(last: Plan, reading: Reading, goal: float, most_rungs: int) -> Plan:
@@ -74,7 +75,8 @@ def next_plan(last: Plan, reading: Reading, goal: float, most_rungs: int) -> Pla
     usual = MARGIN * goal / reading.ess
     growth = max(usual, MARGIN * goal * WORST_SHARE / reading.least_bulk)
     most = 2 * MARGIN if last.kept else LONGEST_FORECAST * goal / LEAST_ESS
-    if reading.legible and growth <= most:
+    foreseen = growth == usual or reading.least_bulk >= MOVED * reading.ladders
+    if reading.legible and foreseen and growth <= most:
         sweeps = math.ceil(max(growth, 1.5 * last.kept) * last.sweeps)
         return Plan(sweeps, last.rungs, kept=True, tunes=last.kept)
     kept = not last.kept and usual <= 2 * MARGIN

@@ -125,5 +125,7 @@ def _tune(
         outcomes = population.run("Tuning", tuning, ahead)
         if plan.rungs == 1:
             population.rescue(outcomes, chains)
+            if plan.search == 1 and population.rescued:  # they had blurred the survey
+                population.survey(looseness(*population.maps_and_spreads()), share)
     population.share_out(share)
     return tuning
