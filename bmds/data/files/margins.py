@@ -48,7 +48,8 @@ def _is_title(text: np.ndarray) -> bool:
     if not is_text(filled[0]) or _starts_triangle(text):
         return False
     if len(filled) == 1:
-        return text.shape[1] > 1
+        # Over a single column of data, pandas and R leave the labels' header empty.
+        return text.shape[1] > (1 if text[0, 0] else 2)
     if len(filled) >= text.shape[1] - 1 and len(filled) > 2:
         return False
     # A line of several cells is a title only if a longer line of names comes below it.

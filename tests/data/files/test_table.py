@@ -74,6 +74,13 @@ def test_a_column_is_looked_up_by_label(saved):
     assert read_column(saved("who,party\nA,D\nA,R\n"), "party", ["A", "A (2)"]) == ["D", "R"]
 
 
+@pytest.mark.parametrize("header", [",pH", '"","pH"', "Soil\n,pH"])
+def test_a_lone_column_keeps_its_name(saved, header):
+    path = saved(f"{header}\na,4.5\nb,5.5\nc,6\n")
+    assert read_column(path, "pH", ["b", "a"]) == ["5.5", "4.5"]
+    assert read_table(path)["pH"].to_dict() == {"a": 4.5, "b": 5.5, "c": 6}
+
+
 def test_keys_are_matched_as_labels_are(saved):
     path = saved("icpsr,party\n40001.0,D\n40002.0,R\n")
     assert read_column(path, "party", ["40002", 40001]) == ["R", "D"]
