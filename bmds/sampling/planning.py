@@ -54,7 +54,7 @@ class Reading:
     def of(cls, ladders: int, sizes: np.ndarray, ranked: np.ndarray) -> "Reading":
         usual, least = (int(share * (len(sizes) - 1)) for share in (EXCUSED, 0.001))
         sizes, ranked = np.sort(sizes), np.sort(ranked)
-        return cls(ladders, sizes[usual], sizes[least], ranked[least])
+        return cls(ladders, float(sizes[usual]), float(sizes[least]), float(ranked[least]))
 
     @property
     def stuck(self) -> bool:
