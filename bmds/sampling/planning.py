@@ -51,10 +51,18 @@ class Reading:
     least_bulk: float  # the same, rank-normalised like R-hat, which a rare far site hardly moves
 
     @classmethod
-    def of(cls, ladders: int, sizes: np.ndarray, ranked: np.ndarray) -> "Reading":
+    def of(
+        cls, ladders: int, sizes: np.ndarray, ranked: np.ndarray, later: np.ndarray
+    ) -> "Reading":
+        """If the later half alone has the greater ESS, the start was still drifting."""
         usual, least = (int(share * (len(sizes) - 1)) for share in (EXCUSED, 0.001))
-        sizes, ranked = np.sort(sizes), np.sort(ranked)
-        return cls(ladders, float(sizes[usual]), float(sizes[least]), float(ranked[least]))
+        sizes, ranked, later = np.sort([sizes, ranked, later])
+        return cls(
+            ladders,
+            float(max(sizes[usual], later[usual])),
+            float(sizes[least]),
+            float(ranked[least]),
+        )
 
     @property
     def stuck(self) -> bool:

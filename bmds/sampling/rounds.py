@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bmds.diagnostics.mixing import ess, mixing
+from bmds.diagnostics.mixing import FEWEST_DRAWS, ess, mixing
 from bmds.diagnostics.monitor import Monitor
 from bmds.diagnostics.verdict import FEWEST_SAMPLES, Diagnostics, diagnose, limits_for
 from bmds.kernels.lanes import LANES
@@ -55,10 +55,10 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
     population.probe("Starting", stretch)
     slight = math.ceil(SLIGHT_WORK / population.sweep_work)
     burn_in = settings.burn_in * settings.chains // replicas
-    plan, anneals = Plan(max(FIRST_SWEEPS, slight // 4, burn_in), search=1), 0
+    plan, anneals = Plan(max(FIRST_SWEEPS, slight // 2, burn_in), search=1), 0
     while True:
         if plan.tunes:
-            stretch = _tune(population, plan, need, settings.chains, slight // 8)
+            stretch = _tune(population, plan, need, settings.chains)
             anneals += plan.melts
         ladders = replicas // plan.rungs
         count = -(-max(RECORDED, settings.draws_per_chain * settings.chains * plan.kept) // ladders)
@@ -72,8 +72,8 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
         del outcomes  # a second copy of the draws
 
         blocks = monitor.values(draws.x, draws.parameters)
-        sizes, ranked = np.hstack([_sizes(block, ladders) for block in blocks])
-        reading = Reading.of(ladders, sizes, ranked)
+        sizes, ranked, later = np.hstack([_sizes(block, ladders) for block in blocks])
+        reading = Reading.of(ladders, sizes, ranked, later)
         need = np.maximum(np.sqrt(need), monitor.by_object(np.median(sizes) / sizes))
         affordable = max(settings.effort * MOST_WORK - population.work, 0) / population.sweep_work
         if plan.kept:
@@ -89,18 +89,17 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
 
 
 def _sizes(block: np.ndarray, ladders: int) -> np.ndarray:
-    """Each quantity's ESS, and the same with the slowest few rank-normalised if that is more."""
+    """Each quantity's ESS; the same with the slowest few rank-normalised; and the later half's."""
     draws = block.reshape(len(block), ladders, -1)
-    sizes = np.tile(ess(draws), (2, 1))
+    whole, half = ess(draws), draws.shape[2] // 2
+    sizes = np.array([whole, whole, ess(draws[:, :, half:]) if half >= FEWEST_DRAWS else whole])
     slowest = np.argsort(sizes[0])[: int(RANKED * len(block))]
     if len(slowest):
         sizes[1, slowest] = np.fmax(sizes[0, slowest], mixing(draws[slowest]).ess_bulk)
     return sizes
 
 
-def _tune(
-    population: Population, plan: Plan, need: np.ndarray, chains: int, fewest_sweeps: int
-) -> Stretch:
+def _tune(population: Population, plan: Plan, need: np.ndarray, chains: int) -> Stretch:
     """Set up a round's maps, ladder and jumps. `need` is how slowly each object has mixed."""
     observations, tether = population.model.observations, population.tether()
     partners = 2 * observations.n_pairs / observations.n_objects
@@ -109,7 +108,7 @@ def _tune(
         planning.ladder(max(rungs, 1), population.unknowns, melted)
         for rungs in (plan.rungs, plan.search)
     )
-    sweeps = max(plan.sweeps // (8 if plan.kept else 4), FIRST_SWEEPS // 2, fewest_sweeps)
+    sweeps = max(plan.sweeps // (8 if plan.kept else 4), FIRST_SWEEPS // 2)
     tuning = Stretch(sweeps, betas, tether, adapting=True)
     search, ahead = replace(tuning, sweeps=2 * tuning.sweeps, betas=long_ladder), 4 * plan.sweeps
     if plan.melts:

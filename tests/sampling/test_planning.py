@@ -32,12 +32,22 @@ def test_a_legible_trial_fixes_a_kept_round_in_proportion():
 
 
 def test_a_rare_far_site_does_not_lengthen_the_kept_round_unless_it_is_stuck():
-    sizes = np.full(400, 300.0)
     plans = [
-        next_plan(Plan(100, 4), Reading.of(16, np.append(sizes, least), sizes), GOAL, LANES)
+        next_plan(Plan(100, 4), Reading(16, 300, least, 300), GOAL, LANES)
         for least in (300, 20, 10)
     ]
     assert plans[0] == plans[1] != plans[2]
+
+
+def test_no_forecast_rests_on_a_quantity_that_has_hardly_moved():
+    assert not next_plan(Plan(100, 4), read(16, 300, 30), GOAL, LANES).tunes
+    assert next_plan(Plan(100, 4), read(16, 300, 20), GOAL, LANES).tunes
+
+
+def test_a_drifting_start_does_not_lengthen_the_forecast_or_hide_a_stuck_quantity():
+    sizes = np.append(np.full(400, 120.0), 40)
+    assert Reading.of(64, sizes, sizes, 3 * sizes) == read(64, 360, 40)
+    assert Reading.of(64, sizes, sizes, sizes / 2) == read(64, 120, 40)
 
 
 def test_a_kept_round_that_failed_is_followed_by_a_longer_one_whatever_the_forecast():
