@@ -15,19 +15,22 @@ from bmds.kernels.state import EARLIER_CENSORED, LATER, LATER_CENSORED
 def _share_pull(
     target: Any, x: Any, gradient: Any, i: int, cell: int, pull: Any, own: Any, plain: bool
 ) -> Any:
-    """Add the gradient of one pair, whose misfit rises by `pull` for each unit of its square."""
+    """Add the gradient of one pair, whose misfit rises by `pull` for each unit of its square.
+
+    That by a coordinate is left halved. Each product serves one sum, and so fuses with it.
+    """
     j, last, k = target.partners[np.uint64(cell)], x.shape[1] - 1, 2
-    first = 2.0 * pull * (get(x, (i, 0)) - get(x, (j, 0)))
-    second = 2.0 * pull * (get(x, (i, 1)) - get(x, (j, 1)))
-    put(gradient, (j, 0), get(gradient, (j, 0)) - first)
-    put(gradient, (j, 1), get(gradient, (j, 1)) - second)
+    first, second = get(x, (i, 0)) - get(x, (j, 0)), get(x, (i, 1)) - get(x, (j, 1))
+    back = 0.0 - pull
+    put(gradient, (j, 0), back * first + get(gradient, (j, 0)))
+    put(gradient, (j, 1), back * second + get(gradient, (j, 1)))
     put(gradient, (j, last), get(gradient, (j, last)) + pull)
     while not plain and k < target.lower.shape[1]:
-        other = 2.0 * pull * (get(x, (i, k)) - get(x, (j, k)))
+        other = pull * (get(x, (i, k)) - get(x, (j, k)))
         put(gradient, (i, k), get(gradient, (i, k)) + other)
         put(gradient, (j, k), get(gradient, (j, k)) - other)
         k += 1
-    return own[0] + first, own[1] + second, own[2] + pull
+    return pull * first + own[0], pull * second + own[1], own[2] + pull
 
 
 @inlined
@@ -63,7 +66,7 @@ def fill_gradient(shared: Any, state: Any, gradient: Any, of_parameters: Any) ->
         put(gradient, at, 0.0)
     noise.start_gradient(state.parameters, of_parameters)
     for i in range(parts.shape[0]):
-        if is_plain(target, x) & (gradient.shape[1] == x.shape[1]):
+        if is_plain(target, x) & (gradient.shape[1] == x.shape[1]):  # tells LLVM its stride
             own, sums = _exact_pulls(target, x, constants, gradient, i, np.bool_(True))
         else:
             own, sums = _exact_pulls(target, x, constants, gradient, i, np.bool_(False))
@@ -72,6 +75,8 @@ def fill_gradient(shared: Any, state: Any, gradient: Any, of_parameters: Any) ->
             own = _share_pull(target, x, gradient, i, cell, pull, own, np.bool_(False))
         put(gradient, (i, 0), get(gradient, (i, 0)) + own[0])
         put(gradient, (i, 1), get(gradient, (i, 1)) + own[1])
+        for k in range(last - 1):
+            put(gradient, (i, k), 2.0 * get(gradient, (i, k)))
         put(
             gradient,
             (i, last - 1),

@@ -36,11 +36,15 @@ def _clamped(ends: Any, y: Any) -> Any:
 
 
 @inlined
+def _residual(constants: Any, clamped: Any, gap: Any) -> Any:
+    """g(y) - l, where `gap` is y - l."""
+    offset, a, b, c, d = constants[3:]
+    return gap + (a * clamped[0] + (b * clamped[1] + (c * clamped[2] + (d * clamped[3] + offset))))
+
+
+@inlined
 def _score(constants: Any, clamped: Any, gap: Any, root_weight: float) -> Any:
-    """z, where `gap` is y - l."""
-    _, kappa, offset, a, b, c, d = constants
-    bend = a * clamped[0] + (b * clamped[1] + (c * clamped[2] + (d * clamped[3] + offset)))
-    return (gap + bend) * (kappa * root_weight)
+    return _residual(constants, clamped, gap) * (constants[1] * root_weight)
 
 
 @inlined
@@ -91,7 +95,7 @@ class StudentKernel(NamedTuple):
         kappa = sqrt(tau / sqrt(a * b * c * d)) * (LN2 / 2.0 / math.sqrt(SQUARED_SCALE))
         a, b, c, d, at = a - 1.0, b - 1.0, c - 1.0, d - 1.0, self.origins
         offset = 0.0 - (a * at[0] + b * at[1] + c * at[2] + d * at[3])
-        return 2.5 * LN2, kappa, offset, a, b, c, d
+        return 2.5 * LN2, kappa, 1.0 / (kappa * kappa), offset, a, b, c, d
 
     @method
     def pair_misfit(self, constants: Any, squared: Any, observed: Any, root_weight: float) -> Any:
@@ -142,10 +146,11 @@ class StudentKernel(NamedTuple):
     ) -> Any:
         """The misfit's derivative by the squared distance, and the sums for `add_gradient`."""
         clamped = _clamped(self.ends, observed)
-        z = _score(constants, clamped, observed - log2(squared), root_weight)
-        by_score = z * (-5.0 / LN2) / ((1.0 + z * z) * squared)  # one division serves both
-        pull = by_score * (constants[1] * root_weight)
-        return pull, _add_to_sums(sums, clamped, pull * squared, by_score * squared * z)
+        residual = _residual(constants, clamped, observed - log2(squared))
+        spread = residual * residual + constants[2] * (1.0 / (root_weight * root_weight))
+        pull = residual * (-5.0 / LN2) / (spread * squared)  # one division serves both
+        push = pull * squared
+        return pull, _add_to_sums(sums, clamped, push, push * residual)
 
     @method
     def censored_pull(
