@@ -72,6 +72,12 @@ class LearnedKernel(NamedTuple):
         return square * (1.0 - square)
 
     @method
+    def usual_own_slope(self, parameters: Any) -> Any:
+        """`own_slope` at the prior's centre."""
+        odds = get(parameters, self.first)
+        return odds / ((1.0 + odds) * (1.0 + odds))
+
+    @method
     def object_energy(self, parameters: Any, x: Any, i: int) -> Any:
         offset = get(x, (i, x.shape[1] - 2)) - LN2 * log2(like(x, get(parameters, self.first)))
         z = offset / like(x, get(parameters, self.first + 1))

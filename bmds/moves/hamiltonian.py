@@ -4,6 +4,9 @@ Each of an object's slots has the mass m = beta tau c + 1 / v, where v is its pr
 warm-up tunes c to the variance of the likelihood's gradient (the Fisher information), and the step
 to an acceptance rate. Both then stay fixed.
 
+The data say ever less about an own slot as the specificities shrink. So its c is multiplied by h^2,
+where h is the slot's usual slope under the prior's parameters, which this move leaves alone.
+
 The slopes, the level of the specificities and the size of the map lie on a narrow ridge. So these
 *common* variables have momenta of their own, and each lane has a full matrix c for them. The
 level shifts every object's own slot. The size stretches the map by half before a stride and half
@@ -53,6 +56,7 @@ def _learn_common(target: Any, state: Any, information: Any, scores: Any) -> Non
     constants, apart = noise.constants(state.parameters, x), 1 + target.partners.size // CELLS
     cell, old = below(state.stream[0], apart), MEMORY * (information.flat[0] > 0)
     weight = (1 - old) * apart / 2 / get(state.parameters, TAU)
+    h = target.prior.usual_own_slope(state.parameters)
     for at in range(information.size // LANES):
         put(information, at, old * get(information, at))
     for i in range(len(x)):
@@ -65,7 +69,8 @@ def _learn_common(target: Any, state: Any, information: Any, scores: Any) -> Non
                 put(scores, a, 0.0)
             noise.add_gradient(state.parameters, sums, scores)
             put(scores, SIZE, 2.0 * pull * (squared - target.prior.apart(x, i, j)))
-            put(scores, level, pull * (target.prior.own_slope(x, i) + target.prior.own_slope(x, j)))
+            slope = target.prior.own_slope(x, i) + target.prior.own_slope(x, j)
+            put(scores, level, pull * slope / h)
             for a in range(level + 1):
                 for b in range(level + 1):
                     _add(information, a, b, weight * get(scores, a) * get(scores, b))
@@ -108,7 +113,8 @@ class Hamiltonian(NamedTuple):
         parameters, common, level = state.parameters, self.common, len(self.common_paces) - 1
         if state.adapting[0]:
             _learn_common(target, state, self.common_information, common[PULL])
-        step = self.step[0] * (0.5 + lane_uniform(state.lane_streams))
+        # Now and then a step is very short, so that no lane stays stuck where the energy is steep.
+        step = self.step[0] * 1.5 * sqrt(lane_uniform(state.lane_streams))
         rise = 0.0 - total_energy(target, state, get(state.misfit, 0))
         for p in range(1, level):
             put(common, (SAVED, p), get(parameters, p))
@@ -119,7 +125,7 @@ class Hamiltonian(NamedTuple):
             fill_gradient(target, state, self.gradient, common[PULL])
             self.find_forces(target, state, leap == 0)
             if leap == 0:
-                self.set_off(state)
+                self.set_off(state, target.prior.usual_own_slope(state.parameters))
                 rise = rise - self.kinetic_energy()
             self.kick(step * (0.5 if leap == 0 or leap == leaps else 1.0))
             if leap < leaps:
@@ -159,25 +165,25 @@ class Hamiltonian(NamedTuple):
                 _add(common, FORCE, at, lever * get(self.gradient, (i, k)))
                 _add(common, PRECISION, at, precision * (1.0 * is_own))
                 if is_first:
+                    h = where(like(x, is_own), target.prior.usual_own_slope(state.parameters), 1.0)
                     if state.adapting[0]:
-                        _learn(self.information, i, k, pull, state)
-                    mass = beta * get(state.parameters, TAU) * self.information[i, k] + precision
-                    put(self.paces, (i, k), 1.0 / sqrt(mass))
+                        _learn(self.information, i, k, pull / h, state)
+                    heat = beta * get(state.parameters, TAU) * h * h
+                    put(self.paces, (i, k), 1.0 / sqrt(heat * self.information[i, k] + precision))
                     put(self.momenta, (i, k), lane_normal(state.lane_streams))
 
     @method
-    def set_off(self, state: Any) -> None:
+    def set_off(self, state: Any, h: Any) -> None:
         """The common variables' masses and momenta."""
         common, paces, information = self.common, self.common_paces, self.common_information
         heat, count = get(state.beta, 0) * get(state.parameters, TAU), len(paces)
         for a in range(count):
             for b in range(count):
                 own = 1.0 * (a == b)
-                put(
-                    paces,
-                    (a, b),
-                    heat * get(information, (a, b)) + own * get(common, (PRECISION, a)),
-                )
+                mass = heat * get(information, (a, b))
+                for _ in range((a == count - 1) + (b == count - 1)):  # the level's row and column
+                    mass = mass * h
+                put(paces, (a, b), mass + own * get(common, (PRECISION, a)))
                 put(paces, (a, count + b), own)
             put(common, (MOMENTUM, a), lane_normal(state.lane_streams))
         _invert_root(paces)
