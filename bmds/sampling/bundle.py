@@ -114,6 +114,24 @@ def _new_trace(bundle: Bundle, stretch: Stretch, ladders: Ladders) -> Trace:
     )
 
 
+def ending(trace: Trace, sweeps: int, count: int) -> Trace:
+    """Up to `count` draws, evenly spread over its last sweeps."""
+    available = np.sum(trace.sweeps > trace.sweeps[-1] - sweeps)
+    count = min(count, available)
+    at = -1 - np.arange(count)[::-1] * available // max(count, 1)
+    return Trace(trace.sweeps[at], trace.x[:, at], trace.parameters[:, at])
+
+
+def joined(earlier: Trace, later: Trace) -> Trace:
+    """Each ladder's draws go on in `later`."""
+    return Trace(
+        *(
+            np.concatenate(parts, axis=min(parts[0].ndim - 1, 1))
+            for parts in zip(earlier, later, strict=True)
+        )
+    )
+
+
 def _cooling(bundle: Bundle, stretch: Stretch) -> np.ndarray:
     return _melted(bundle, stretch) ** (-1 / max(stretch.sweeps, 1))
 

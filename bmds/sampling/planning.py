@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bmds.diagnostics.verdict import EXCUSED, LEAST_ESS
+from bmds.diagnostics.verdict import LEAST_ESS
 from bmds.kernels.lanes import LANES
+from bmds.sampling.reading import Reading
 
 FIRST_SWEEPS = 16
 MARGIN = 1.8  # on the verdict's ESS, since both the forecast and the verdict are estimates
@@ -34,6 +35,11 @@ class Plan:
     kept: bool = False  # then nothing adapts, and its draws are judged
     search: int = 0  # rungs of the ladders on which it first sorts the replicas, if it does
     tunes: bool = True  # whether it first lists the jumps and tunes the moves anew
+    begun: int = 0  # of its sweeps, those that the end of its trial has already run
+
+    @property
+    def first(self) -> bool:
+        return self.search == 1
 
     @property
     def melts(self) -> bool:
@@ -41,37 +47,8 @@ class Plan:
         return self.search > 0 and not self.kept
 
 
-@dataclass(frozen=True)
-class Reading:
-    """How a round mixed. Each ladder counts as a chain of its own."""
-
-    ladders: int
-    ess: float  # that 95% of the quantities reach
-    least_ess: float  # that all but one in a thousand reach
-    least_bulk: float  # the same, rank-normalised like R-hat, which a rare far site hardly moves
-
-    @classmethod
-    def of(
-        cls, ladders: int, sizes: np.ndarray, ranked: np.ndarray, later: np.ndarray
-    ) -> "Reading":
-        """If the later half alone has the greater ESS, the start was still drifting."""
-        usual, least = (int(share * (len(sizes) - 1)) for share in (EXCUSED, 0.001))
-        sizes, ranked, later = np.sort([sizes, ranked, later])
-        return cls(
-            ladders,
-            float(max(sizes[usual], later[usual])),
-            float(sizes[least]),
-            float(ranked[least]),
-        )
-
-    @property
-    def stuck(self) -> bool:
-        """Whether some quantity has under one effective draw in a ladder."""
-        return not self.least_ess >= max(self.ladders, WORST_SHARE * LEGIBLE_ESS)
-
-    @property
-    def legible(self) -> bool:
-        return self.ess >= max(MOVED * self.ladders, LEGIBLE_ESS) and not self.stuck
+def legible(reading: Reading) -> bool:
+    return reading.ess >= max(MOVED * reading.ladders, LEGIBLE_ESS) and not reading.stuck
 
 
 def next_plan(last: Plan, reading: Reading, goal: float, most_rungs: int) -> Plan:
@@ -84,9 +61,10 @@ def next_plan(last: Plan, reading: Reading, goal: float, most_rungs: int) -> Pla
     growth = max(usual, MARGIN * goal * WORST_SHARE / reading.least_bulk)
     most = 2 * MARGIN if last.kept else LONGEST_FORECAST * goal / LEAST_ESS
     foreseen = growth == usual or reading.least_bulk >= MOVED * reading.ladders
-    if reading.legible and foreseen and growth <= most:
+    if legible(reading) and foreseen and growth <= most:
         sweeps = math.ceil(max(growth, 1.5 * last.kept) * last.sweeps)
-        return Plan(sweeps, last.rungs, kept=True, tunes=last.kept)
+        begun = min(_settled(last, reading), sweeps // 2)
+        return Plan(sweeps, last.rungs, kept=True, tunes=last.kept, begun=begun)
     kept = not last.kept and usual <= 2 * MARGIN
     sweeps = math.ceil(last.sweeps * (max(usual, 2) if kept else 1 if last.kept else GROWTH))
     rungs, search = (
@@ -96,13 +74,21 @@ def next_plan(last: Plan, reading: Reading, goal: float, most_rungs: int) -> Pla
     return Plan(sweeps, rungs, kept, search if search > 1 else 0)
 
 
+def _settled(trial: Plan, reading: Reading) -> int:
+    """How many of its last sweeps may be kept: those after even the slowest quantity had moved.
+
+    This is two-stage sampling (Stein 1945). The first trial adapts, so none of it is kept.
+    """
+    share = max(1 - MOVED * reading.ladders / reading.least_bulk, 0)
+    return 0 if trial.first or trial.kept else int(share * trial.sweeps)
+
+
 def within(plan: Plan, affordable: float, rungs: int) -> Plan:
     """A round that tunes must leave work for more. Otherwise the rest is kept, at `rungs`."""
     if plan.tunes and (2 if plan.kept else 4) * plan.sweeps <= affordable:
         return plan
-    return Plan(
-        int(min(plan.sweeps, affordable) if plan.kept else affordable), rungs, True, 0, False
-    )
+    sweeps = min(plan.sweeps, plan.begun + affordable) if plan.kept else affordable
+    return Plan(int(sweeps), rungs, True, 0, False, plan.begun)
 
 
 def jump_share(sweeps: int) -> float:

@@ -9,11 +9,11 @@ from typing import cast
 import numpy as np
 
 from bmds.kernels.lanes import LANES
-from bmds.kernels.state import TAU
+from bmds.kernels.state import TAU, Trace
 from bmds.model.model import Model
 from bmds.model.parts import Parameter
 from bmds.moves.groups import find_tight_pairs
-from bmds.moves.jump import Jump, Survey, share_out
+from bmds.moves.jump import Jump, Survey, looseness, share_out
 from bmds.moves.mirror import mirror
 from bmds.moves.move import Move
 from bmds.moves.newton import Newton, newton
@@ -109,9 +109,8 @@ class Population:
         self.run(stage, stretch)
         self.bundles = list(map(rewound, self.bundles, start))
 
-    def draws_in(self, outcomes: list[Outcome]) -> Draws:
+    def draws_in(self, traces: list[Trace]) -> Draws:
         """Their later half also sets the next tether."""
-        traces = [outcome.trace for outcome in outcomes]
         table = np.concatenate([trace.parameters[:, :, :-1] for trace in traces])
         self._logs = np.log(table[:, table.shape[1] // 2 :].reshape(-1, table.shape[2]).T)
         return Draws.from_traces(self.model, self.parameters, traces)
@@ -150,18 +149,19 @@ class Population:
             self.targets = [lay_out(self.model, np.float64)] * len(self.bundles)
             self.bundles = [in_precision(bundle, np.float64) for bundle in self.bundles]
 
-    def maps_and_spreads(self) -> tuple[np.ndarray, np.ndarray]:
-        """(replicas, n, n_dims); and about each object's SD, given the others."""
-        maps = np.vstack([b.x[:, : self.model.n_dims].transpose(2, 0, 1) for b in self.bundles])
-        stiffness = cast(Walk | Newton, self.bundles[0].object_moves[0]).stiffness
-        return maps.astype(float), (self.tether()[1, TAU] * stiffness) ** -0.5
+    def survey(self, need: np.ndarray | None, share: float) -> None:
+        """List the jumps that suit the present maps, favouring the objects in `need`.
 
-    def survey(self, need: np.ndarray, share: float) -> None:
-        """List the jumps that suit the present maps, favouring the objects in `need`."""
+        Until a trial has measured that, their looseness stands in for it.
+        """
         self.check_precision()
         model, tau = self.model, self.tether()[1, TAU]
         framed = model.constrained or not model.prior.isotropic
-        maps, spreads = self.maps_and_spreads()
+        maps = np.vstack(
+            [b.x[:, : model.n_dims].transpose(2, 0, 1) for b in self.bundles], dtype=float
+        )
+        spreads = (tau * cast(Walk | Newton, self.bundles[0].object_moves[0]).stiffness) ** -0.5
+        need = looseness(maps, spreads) if need is None else need
         survey = Survey(maps, tau, need, *self._bounds, framed, self._tight_pairs, spreads)
         jumps = tuple(build(survey) for build in self._jumps)
         self.bundles = [

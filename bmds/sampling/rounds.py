@@ -2,7 +2,7 @@
 
 Replicas are first melted and annealed, each on its own. Trial rounds then grow, each after a
 search for better maps, until the chains' pace can be read. That fixes the length of a last round,
-in which nothing adapts. Its draws are kept if the verdict is true or the work is spent.
+which goes on from the trial. Its draws are kept if the verdict is true or the work is spent.
 """
 
 import math
@@ -11,24 +11,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bmds.diagnostics.mixing import FEWEST_DRAWS, ess, mixing
 from bmds.diagnostics.monitor import Monitor
 from bmds.diagnostics.verdict import FEWEST_SAMPLES, Diagnostics, diagnose, limits_for
 from bmds.kernels.lanes import LANES
-from bmds.kernels.state import TAU
-from bmds.moves.jump import looseness
+from bmds.kernels.state import TAU, Trace
 from bmds.sampling import planning
-from bmds.sampling.bundle import Stretch
+from bmds.sampling.bundle import Stretch, ending, joined
 from bmds.sampling.draws import Draws
-from bmds.sampling.planning import FIRST_SWEEPS, Plan, Reading
+from bmds.sampling.planning import FIRST_SWEEPS, Plan
 from bmds.sampling.population import Population
+from bmds.sampling.reading import read
 from bmds.sampling.settings import Settings
 
 # Work is in cells (see bundle.py). A core does about 5e8 a second.
 MOST_WORK = 6e11  # at effort 1
 SLIGHT_WORK = 1e6  # less than a round's overhead, so no kept round is shorter
 RECORDED = 1024  # draws in a round, at least
-RANKED = 0.02  # of the quantities; to rank them all would take ten times as long
 MANY_SAMPLES = 5000  # beyond them, the goal for ESS grows with their square root
 
 
@@ -49,57 +47,57 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
     goal *= math.sqrt(max(settings.n_samples / MANY_SAMPLES, 1))
 
     # A few sweeps from the start show roughly where the parameters lie.
-    need = np.ones(len(monitor.labels))
-    population.survey(need, planning.jump_share(FIRST_SWEEPS))
+    population.survey(np.ones(len(monitor.labels)), planning.jump_share(FIRST_SWEEPS))
     stretch = Stretch(FIRST_SWEEPS // 2, np.ones(1), population.tether(), adapting=True, rough=True)
     population.probe("Starting", stretch)
     slight = math.ceil(SLIGHT_WORK / population.sweep_work)
     burn_in = settings.burn_in * settings.chains // replicas
     plan, anneals = Plan(max(FIRST_SWEEPS, slight // 2, burn_in), search=1), 0
+    need: np.ndarray | None = None
+    traces: list[Trace] = []
     while True:
         if plan.tunes:
             stretch = _tune(population, plan, need, settings.chains)
             anneals += plan.melts
-        ladders = replicas // plan.rungs
-        count = -(-max(RECORDED, settings.draws_per_chain * settings.chains * plan.kept) // ladders)
-        plan = replace(plan, sweeps=max(plan.sweeps, plan.kept * max(slight, count)))
-        stretch = replace(stretch, sweeps=plan.sweeps, draws=min(count, plan.sweeps))
-        if plan.kept:
-            outcomes = population.run("Sampling", replace(stretch, adapting=False))
-        else:
-            outcomes = population.run("Warming up", stretch, 4 * plan.sweeps)
-        draws, round_trips = population.draws_in(outcomes), sum(o.round_trips for o in outcomes)
-        del outcomes  # a second copy of the draws
-
-        blocks = monitor.values(draws.x, draws.parameters)
-        sizes, ranked, later = np.hstack([_sizes(block, ladders) for block in blocks])
-        reading = Reading.of(ladders, sizes, ranked, later)
-        need = np.maximum(np.sqrt(need), monitor.by_object(np.median(sizes) / sizes))
+        ladders, wanted = replicas // plan.rungs, settings.draws_per_chain * settings.chains
+        count = -(-max(RECORDED, 0 if plan.first else wanted) // ladders)
+        plan = replace(plan, sweeps=max(plan.sweeps, plan.kept * max(slight, plan.begun + count)))
+        traces, round_trips = _run(population, plan, replace(stretch, draws=count), traces)
+        draws = population.draws_in(traces)
         affordable = max(settings.effort * MOST_WORK - population.work, 0) / population.sweep_work
         if plan.kept:
-            draws = draws.thinned(settings.n_samples, settings.chains)
-            verdict = diagnose(monitor, draws.x, draws.parameters, settings.chains, reading.stuck)
+            traces = []  # a second copy of the draws
+            reading, _ = read(monitor, draws, ladders, to_plan=False)
+            kept = draws.thinned(settings.n_samples, settings.chains)
+            verdict = diagnose(monitor, kept.x, kept.parameters, settings.chains, reading.stuck)
             too_few = settings.n_samples < max(FEWEST_SAMPLES, reading.ess / 4)  # to show it
             if verdict.converged or too_few or affordable < plan.sweeps:
-                return Rounds(draws, verdict, plan, round_trips, anneals)
-            if settings.n_samples >= RECORDED / 2:
-                reading = replace(reading, ess=min(reading.ess, verdict.ess_bulk, verdict.ess_tail))
+                return Rounds(kept, verdict, plan, round_trips, anneals)
+        reading, slowness = read(monitor, draws, ladders, to_plan=True)
+        need = np.maximum(1.0 if need is None else np.sqrt(need), slowness)
+        if plan.kept and settings.n_samples >= RECORDED / 2:
+            reading = replace(reading, ess=min(reading.ess, verdict.ess_bulk, verdict.ess_tail))
         plan = planning.next_plan(plan, reading, goal, most_rungs)
         plan = planning.within(plan, affordable, len(stretch.betas))
 
 
-def _sizes(block: np.ndarray, ladders: int) -> np.ndarray:
-    """Each quantity's ESS; the same with the slowest few rank-normalised; and the later half's."""
-    draws = block.reshape(len(block), ladders, -1)
-    whole, half = ess(draws), draws.shape[2] // 2
-    sizes = np.array([whole, whole, ess(draws[:, :, half:]) if half >= FEWEST_DRAWS else whole])
-    slowest = np.argsort(sizes[0])[: int(RANKED * len(block))]
-    if len(slowest):
-        sizes[1, slowest] = np.fmax(sizes[0, slowest], mixing(draws[slowest]).ess_bulk)
-    return sizes
+def _run(
+    population: Population, plan: Plan, stretch: Stretch, trial: list[Trace]
+) -> tuple[list[Trace], int]:
+    """Each bundle's record of a round, which may begin in its trial; and the round trips made."""
+    count, sweeps = min(stretch.draws, plan.sweeps), plan.sweeps - plan.begun
+    ends = [ending(trace, plan.begun, count * plan.begun // plan.sweeps) for trace in trial]
+    count -= len(ends[0].sweeps) if ends else 0
+    stretch = replace(stretch, sweeps=sweeps, draws=count, adapting=plan.first)
+    stage, ahead = ("Sampling", 0) if plan.kept else ("Warming up", 4 * sweeps)
+    outcomes = population.run(stage, stretch, ahead)
+    traces = [outcome.trace for outcome in outcomes]
+    if plan.begun:
+        traces = list(map(joined, ends, traces))
+    return traces, sum(outcome.round_trips for outcome in outcomes)
 
 
-def _tune(population: Population, plan: Plan, need: np.ndarray, chains: int) -> Stretch:
+def _tune(population: Population, plan: Plan, need: np.ndarray | None, chains: int) -> Stretch:
     """Set up a round's maps, ladder and jumps. `need` is how slowly each object has mixed."""
     observations, tether = population.model.observations, population.tether()
     partners = 2 * observations.n_pairs / observations.n_objects
@@ -114,8 +112,6 @@ def _tune(population: Population, plan: Plan, need: np.ndarray, chains: int) -> 
     if plan.melts:
         # Exchanges send replicas that froze badly to the hot end, so those start afresh.
         population.run("Annealing", replace(search, melt=melted, rough=True), ahead)
-    if plan.search == 1:  # no trial has measured it yet
-        need = looseness(*population.maps_and_spreads())
     share = planning.jump_share(plan.sweeps // (2 if plan.kept else 1))
     population.survey(need, share)
     if plan.search > plan.rungs:
@@ -124,7 +120,7 @@ def _tune(population: Population, plan: Plan, need: np.ndarray, chains: int) -> 
         outcomes = population.run("Tuning", tuning, ahead)
         if plan.rungs == 1:
             population.rescue(outcomes, chains)
-            if plan.search == 1 and population.rescued:  # they had blurred the survey
-                population.survey(looseness(*population.maps_and_spreads()), share)
+            if plan.first and population.rescued:  # they had blurred the survey
+                population.survey(need, share)
     population.share_out(share)
     return tuning

@@ -94,7 +94,7 @@ def _run_slices(population: Population, monitor: Monitor, settings: Settings) ->
         population.run("Burn-in", Stretch(sweeps, np.ones(1), tether, adapting=True), count)
         population.check_precision()
     kept = Stretch(count, np.ones(1), tether, count, ladders=1)
-    draws = population.draws_in(population.run("Sampling", kept))
+    draws = population.draws_in([each.trace for each in population.run("Sampling", kept)])
     draws = draws.thinned(settings.n_samples, settings.chains)
     verdict = diagnose(monitor, draws.x, draws.parameters, settings.chains)
     return Rounds(draws, verdict, Plan(count, kept=True), 0, 0)
@@ -117,7 +117,7 @@ def _run_resamples(
     settling = Stretch(FIRST_SWEEPS, np.ones(1), population.tether(), adapting=True)
     population.run("Resampling", settling, settling.sweeps)
     recorded = replace(settling, draws=FIRST_SWEEPS, adapting=False)
-    draws = population.draws_in(population.run("Resampling", recorded))
+    draws = population.draws_in([each.trace for each in population.run("Resampling", recorded)])
     # Draws come at one size, but the level of the dissimilarities varies too.
     return draws.x.reshape(-1, FIRST_SWEEPS, *draws.x.shape[1:]) * np.reshape(levels, (-1, 1, 1, 1))
 

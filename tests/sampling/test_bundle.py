@@ -3,7 +3,7 @@ import pytest
 
 from bmds.kernels.lanes import LANES
 from bmds.kernels.state import Trace
-from bmds.sampling.bundle import Bundle, from_draws
+from bmds.sampling.bundle import Bundle, ending, from_draws, joined
 
 
 @pytest.mark.parametrize(("chains", "ladders"), [(1, 1), (1, 8), (2, 2), (2, 8)])
@@ -18,3 +18,20 @@ def test_replicas_restart_from_late_draws_of_every_ladder_in_their_own_chain(cha
     ladder, draw = divmod(after.parameters[0, bundle.lanes].astype(int), count)
     assert np.array_equal(ladder * chains // ladders, np.arange(LANES) * chains // LANES)
     assert set(ladder) == set(range(ladders)) and draw.min() >= count // 2
+
+
+def trace_of(sweeps):
+    """Two ladders, whose draws hold their sweep; the second's are negative."""
+    labels = np.outer([1, -1], sweeps)[:, :, None]
+    return Trace(sweeps, np.tile(labels[..., None], (2, 3)), labels)
+
+
+@pytest.mark.parametrize(
+    ("sweeps", "count", "expected"),
+    [(40, 4, [69, 79, 89, 99]), (40, 2, [79, 99]), (20, 5, [89, 99]), (0, 0, [])],
+)
+def test_a_round_goes_on_from_distinct_late_draws_of_the_same_ladder(sweeps, count, expected):
+    end = ending(trace_of(np.arange(9, 100, 10)), sweeps, count)
+    whole = joined(end, trace_of(np.array([200, 300])))
+    for found, right in zip(whole, trace_of(np.array([*expected, 200, 300])), strict=True):
+        assert np.array_equal(found, right)

@@ -5,7 +5,8 @@ import pytest
 
 from bmds.kernels.lanes import LANES
 from bmds.sampling import planning
-from bmds.sampling.planning import LEGIBLE_ESS, MARGIN, Plan, Reading, next_plan, within
+from bmds.sampling.planning import LEGIBLE_ESS, MARGIN, Plan, legible, next_plan, within
+from bmds.sampling.reading import Reading
 
 GOAL = 400
 
@@ -18,17 +19,32 @@ BLIND = read(ladders=64, ess=70, least_ess=30)
 
 
 def test_a_round_is_legible_once_each_ladder_has_moved():
-    assert read(64, 300, 200).legible and not read(64, 300, 200).stuck
-    assert read(64, 300, 50).stuck and not read(64, 300, 50).legible
-    assert not read(64, 70, 70).legible and not read(64, 70, 70).stuck
-    assert not read(4, LEGIBLE_ESS - 1, LEGIBLE_ESS - 1).legible
+    assert legible(read(64, 300, 200)) and not read(64, 300, 200).stuck
+    assert read(64, 300, 50).stuck and not legible(read(64, 300, 50))
+    assert not legible(read(64, 70, 70)) and not read(64, 70, 70).stuck
+    assert not legible(read(4, LEGIBLE_ESS - 1, LEGIBLE_ESS - 1))
     assert read(4, np.nan, np.nan).stuck
 
 
 def test_a_legible_trial_fixes_a_kept_round_in_proportion():
     plan = next_plan(Plan(100, 4), read(16, 200, 200), GOAL, LANES)
-    assert plan == Plan(100 * MARGIN * GOAL / 200, 4, kept=True, tunes=False)
+    assert plan == Plan(100 * MARGIN * GOAL / 200, 4, kept=True, tunes=False, begun=plan.begun)
     assert next_plan(Plan(100, 4), read(16, 200, 30), GOAL, LANES).sweeps > plan.sweeps
+
+
+def test_a_kept_round_begins_in_its_trial_once_the_slowest_quantity_has_moved():
+    quick, slow, slowest = (
+        next_plan(Plan(100, 4), read(16, 300, least), GOAL, LANES) for least in (300, 40, 24)
+    )
+    assert 100 > quick.begun > slow.begun > slowest.begun == 0 and slowest.kept
+
+
+def test_a_kept_round_is_at_least_half_new_and_takes_nothing_that_adapted_or_failed():
+    reading = read(16, 900, 900)
+    plan = next_plan(Plan(100, 4), reading, GOAL, LANES)
+    assert 0 < plan.begun <= plan.sweeps / 2
+    for last in Plan(100, search=1), Plan(100, 4, kept=True):
+        assert next_plan(last, reading, GOAL, LANES).begun == 0
 
 
 def test_a_rare_far_site_does_not_lengthen_the_kept_round_unless_it_is_stuck():
@@ -42,12 +58,6 @@ def test_a_rare_far_site_does_not_lengthen_the_kept_round_unless_it_is_stuck():
 def test_no_forecast_rests_on_a_quantity_that_has_hardly_moved():
     assert not next_plan(Plan(100, 4), read(16, 300, 30), GOAL, LANES).tunes
     assert next_plan(Plan(100, 4), read(16, 300, 20), GOAL, LANES).tunes
-
-
-def test_a_drifting_start_does_not_lengthen_the_forecast_or_hide_a_stuck_quantity():
-    sizes = np.append(np.full(400, 120.0), 40)
-    assert Reading.of(64, sizes, sizes, 3 * sizes) == read(64, 360, 40)
-    assert Reading.of(64, sizes, sizes, sizes / 2) == read(64, 120, 40)
 
 
 def test_a_kept_round_that_failed_is_followed_by_a_longer_one_whatever_the_forecast():
@@ -67,7 +77,7 @@ def test_blind_trials_grow_and_ladders_only_as_replicas_can_cross_them(most_rung
 
 def test_a_trial_is_repeated_if_the_kept_round_would_be_very_much_longer():
     reading = read(16, 60, 17)
-    assert reading.legible and not next_plan(Plan(100, 4), reading, GOAL, LANES).kept
+    assert legible(reading) and not next_plan(Plan(100, 4), reading, GOAL, LANES).kept
 
 
 def test_a_few_slow_quantities_get_jumps_and_a_kept_round_but_only_once_in_a_row():
@@ -82,6 +92,8 @@ def test_no_plan_exceeds_the_work_left_and_the_last_is_kept():
     assert within(Plan(100, 2), 150.5, 1) == Plan(150, 1, kept=True, tunes=False)
     assert within(Plan(100, 2, kept=True), 1e4, 1) == Plan(100, 2, kept=True)
     assert within(Plan(100, 2, kept=True), 60, 1) == Plan(60, 1, kept=True, tunes=False)
+    begun = Plan(100, 2, kept=True, tunes=False, begun=30)
+    assert within(begun, 70, 2) == begun and within(begun, 50, 2).sweeps == 80
     assert within(Plan(100), 0, 1) == Plan(0, kept=True, tunes=False)
 
 

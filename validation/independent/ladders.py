@@ -1,7 +1,6 @@
 """Small problems seldom need tempering, so checks of the ladder must force it."""
 
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from unittest import mock
 
 from bmds.sampling import planning
@@ -15,7 +14,7 @@ def forced_ladder() -> AbstractContextManager[object]:
 
     def with_rungs(last: planning.Plan, *readings: object) -> planning.Plan:
         if last.rungs < RUNGS:
-            return replace(last, sweeps=2 * last.sweeps, rungs=RUNGS, kept=False)
+            return planning.Plan(2 * last.sweeps, RUNGS, search=RUNGS)
         return next_plan(last, *readings)
 
     return mock.patch.object(planning, "next_plan", with_rungs)

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+
+from bmds.diagnostics.monitor import Monitor, monitored_pairs
+from bmds.sampling.draws import Draws
+from bmds.sampling.reading import read
+
+N, LADDERS, LENGTH = 20, 8, 128
+MONITOR = Monitor(tuple(map(str, range(N))), monitored_pairs(N), np.empty((0, 2), int))
+
+
+def independent():
+    """(ladders, draws, 1, objects), in a row and well apart."""
+    return 100.0 * np.arange(N) + np.random.default_rng(0).normal(size=(LADDERS, LENGTH, 1, N))
+
+
+def reading_of(x, to_plan=True):
+    tau = np.random.default_rng(1).normal(size=LADDERS * LENGTH)
+    return read(MONITOR, Draws(x.reshape(-1, 1, N), {"tau": tau}), LADDERS, to_plan)
+
+
+def test_a_drifting_start_does_not_lengthen_the_forecast_or_hide_a_slow_quantity():
+    x = independent()
+    x[:, : LENGTH // 2] *= 1.1
+    (planned, _), (plain, _) = reading_of(x), reading_of(x, to_plan=False)
+    assert plain.ess < LADDERS * LENGTH / 20 and planned.ess > LADDERS * LENGTH / 4
+    assert planned.least_ess == plain.least_ess
+
+
+@pytest.mark.parametrize("to_plan", [True, False])
+def test_an_object_on_which_ladders_disagree_is_stuck_and_singled_out(to_plan):
+    x = independent()
+    assert not reading_of(x, to_plan)[0].stuck
+    x[::2, :, :, 7] += 20
+    reading, slowness = reading_of(x, to_plan)
+    assert reading.stuck and slowness[7] > 20 * np.delete(slowness, 7).max()
