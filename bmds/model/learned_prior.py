@@ -57,13 +57,8 @@ class LearnedKernel(NamedTuple):
         return 1.0 / (sd * sd)
 
     @method
-    def restoring(self, parameters: Any, x: Any, i: int, slot: int) -> Any:
-        """The gradient of `object_energy` by one slot, and its precision."""
-        sd = like(x, get(parameters, self.first + (2 + slot if slot < self.n_dims else 1)))
-        offset, precision = get(x, (i, slot)), 1.0 / (sd * sd)
-        if slot >= self.n_dims:
-            offset = offset - LN2 * log2(like(x, get(parameters, self.first)))
-        return offset * precision, precision
+    def centre(self, parameters: Any, slot: int) -> Any:
+        return log2(get(parameters, self.first)) * (LN2 * (slot >= self.n_dims))
 
     @method
     def own_slope(self, x: Any, i: int) -> Any:

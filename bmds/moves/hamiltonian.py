@@ -7,10 +7,11 @@ to an acceptance rate. Both then stay fixed.
 The data say ever less about an own slot as the specificities shrink. So its c is multiplied by h^2,
 where h is the slot's usual slope under the prior's parameters, which this move leaves alone.
 
-The slopes, the level of the specificities and the size of the map lie on a narrow ridge. So these
-*common* variables have momenta of their own, and each lane has a full matrix c for them. The
-level shifts every object's own slot. The size stretches the map by half before a stride and half
-after, which keeps a leap reversible; its Jacobian joins the acceptance ratio.
+The slopes, the size of the map, and the level and spread of the specificities lie on a narrow
+ridge. So these *common* variables have momenta of their own, and each lane has a full matrix c for
+them. The level shifts every object's own slot. The size and the spread stretch their slots about
+the prior's centre, by half before a stride and half after, which keeps a leap reversible; the
+Jacobian joins the acceptance ratio.
 """
 
 import math
@@ -36,7 +37,7 @@ ROUGH_LEAPS = 4  # far from rest, where objects still have to pass each other
 ROWS_PER_GRADIENT = 0.8  # for each object
 CELLS, MEMORY = 1024, 0.5  # read in a sweep for the common variables' c; what stays of the last
 
-SIZE = 0  # the first common variable; each slope has its parameter's place, and the level is last
+SIZE = 0  # the first common variable; then the slopes, in their parameters' places; spread; level
 PULL, FORCE, PRECISION, MOMENTUM, STRIDE, SAVED = range(6)  # rows of `common`
 
 
@@ -56,7 +57,8 @@ def _learn_common(target: Any, state: Any, information: Any, scores: Any) -> Non
     constants, apart = noise.constants(state.parameters, x), 1 + target.partners.size // CELLS
     cell, old = below(state.stream[0], apart), MEMORY * (information.flat[0] > 0)
     weight = (1 - old) * apart / 2 / get(state.parameters, TAU)
-    h = target.prior.usual_own_slope(state.parameters)
+    h, own = target.prior.usual_own_slope(state.parameters), x.shape[1] - 2
+    centre = target.prior.centre(state.parameters, own)
     for at in range(information.size // LANES):
         put(information, at, old * get(information, at))
     for i in range(len(x)):
@@ -65,12 +67,18 @@ def _learn_common(target: Any, state: Any, information: Any, scores: Any) -> Non
                 target, x, constants, i, cell, noise.no_sums(like(x, 0.0))
             )
             j = target.partners[cell]
-            for a in range(level):
+            for a in range(level + 1):
                 put(scores, a, 0.0)
             noise.add_gradient(state.parameters, sums, scores)
             put(scores, SIZE, 2.0 * pull * (squared - target.prior.apart(x, i, j)))
-            slope = target.prior.own_slope(x, i) + target.prior.own_slope(x, j)
-            put(scores, level, pull * slope / h)
+            for end in (i, np.intp(j)):
+                score = pull * target.prior.own_slope(x, end) / h
+                put(
+                    scores,
+                    level - 1,
+                    get(scores, level - 1) + score * (get(x, (end, own)) - centre),
+                )
+                put(scores, level, get(scores, level) + score)
             for a in range(level + 1):
                 for b in range(level + 1):
                     _add(information, a, b, weight * get(scores, a) * get(scores, b))
@@ -110,22 +118,24 @@ class Hamiltonian(NamedTuple):
 
     @method
     def run(self, target: Any, state: Any) -> None:
-        parameters, common, level = state.parameters, self.common, len(self.common_paces) - 1
+        parameters, common, spread = state.parameters, self.common, len(self.common_paces) - 2
         if state.adapting[0]:
             _learn_common(target, state, self.common_information, common[PULL])
         # Now and then a step is very short, so that no lane stays stuck where the energy is steep.
         step = self.step[0] * 1.5 * sqrt(lane_uniform(state.lane_streams))
         rise = 0.0 - total_energy(target, state, get(state.misfit, 0))
-        for p in range(1, level):
+        for p in range(1, spread):
             put(common, (SAVED, p), get(parameters, p))
         leaps = 1 + self.leaps // 2 + below(state.stream[0], self.leaps)
         if state.rough[0]:
             leaps = ROUGH_LEAPS
         for leap in range(leaps + 1):
             fill_gradient(target, state, self.gradient, common[PULL])
-            self.find_forces(target, state, leap == 0)
             if leap == 0:
-                self.set_off(state, target.prior.usual_own_slope(state.parameters))
+                self.draw_own_momenta(target, state)
+            self.find_forces(target, state)
+            if leap == 0:
+                self.draw_common_momenta(target, state)
                 rise = rise - self.kinetic_energy()
             self.kick(step * (0.5 if leap == 0 or leap == leaps else 1.0))
             if leap < leaps:
@@ -136,7 +146,7 @@ class Hamiltonian(NamedTuple):
             state, rise + self.kinetic_energy() + total_energy(target, state, misfit)
         )
         put(state.misfit, 0, where(accepted, misfit, get(state.misfit, 0)))
-        for p in range(1, level):
+        for p in range(1, spread):
             put(parameters, p, where(accepted, get(parameters, p), get(common, (SAVED, p))))
         for i in range(len(state.x)):
             keep_or_undo(state, i, accepted)
@@ -144,44 +154,59 @@ class Hamiltonian(NamedTuple):
             self.step[0] *= step_factor(accepted, GOOD_RATE)
 
     @method
-    def find_forces(self, target: Any, state: Any, is_first: bool) -> None:
+    def find_forces(self, target: Any, state: Any) -> None:
         """Add the priors to the gradient, and sum it for the common variables."""
-        x, common, level = state.x, self.common, len(self.common_paces) - 1
-        beta, n_coordinates = get(state.beta, 0), len(x) * (self.slots.size - 1.0)
-        for row in (FORCE, PRECISION):
-            put(common, (row, level), 0.0)
-            put(common, (row, SIZE), n_coordinates * ((row == PRECISION) - 1.0 * (row == FORCE)))
-        for p in range(1, level):
+        x, common, spread = state.x, self.common, len(self.common_paces) - 2
+        beta, zero = like(x, get(state.beta, 0)), like(x, 0.0)
+        for p in range(1, spread):
             prior, precision = target.noise.slope_restoring(state, p)
             put(common, (FORCE, p), beta * get(common, (PULL, p)) + prior)
             put(common, (PRECISION, p), precision)
-        for i in range(len(x)):
-            for k in self.slots:
-                prior, precision = target.prior.restoring(state.parameters, x, i, k)
-                pull = get(self.gradient, (i, k))
-                put(self.gradient, (i, k), like(x, beta) * pull + prior)
-                is_own = k == self.slots[-1]
-                lever, at = (like(x, 1.0), level) if is_own else (get(x, (i, k)), SIZE)
-                _add(common, FORCE, at, lever * get(self.gradient, (i, k)))
-                _add(common, PRECISION, at, precision * (1.0 * is_own))
-                if is_first:
-                    h = where(like(x, is_own), target.prior.usual_own_slope(state.parameters), 1.0)
-                    if state.adapting[0]:
-                        _learn(self.information, i, k, pull / h, state)
-                    heat = beta * get(state.parameters, TAU) * h * h
-                    put(self.paces, (i, k), 1.0 / sqrt(heat * self.information[i, k] + precision))
-                    put(self.momenta, (i, k), lane_normal(state.lane_streams))
+        for row in (FORCE, PRECISION):
+            put(common, (row, SIZE), 0.0)
+            put(common, (row, spread), 0.0)
+        for k in self.slots:
+            centre = like(x, target.prior.centre(state.parameters, k))
+            precision = like(x, target.prior.precision(state.parameters, k))
+            shifting = stretching = zero
+            for i in range(len(x)):
+                offset = get(x, (i, k)) - centre
+                force = beta * get(self.gradient, (i, k)) + precision * offset
+                put(self.gradient, (i, k), force)
+                shifting, stretching = shifting + force, offset * force + stretching
+            stretch = spread if k == self.slots[-1] else SIZE
+            _add(common, FORCE, stretch, stretching - 1.0 * len(x))  # less the Jacobian's
+            _add(common, PRECISION, stretch, 1.0 * len(x))
+            put(common, (FORCE, spread + 1), shifting)  # the own slot comes last
+            put(common, (PRECISION, spread + 1), precision * (1.0 * len(x)))
 
     @method
-    def set_off(self, state: Any, h: Any) -> None:
-        """The common variables' masses and momenta."""
+    def draw_own_momenta(self, target: Any, state: Any) -> None:
+        heat = get(state.beta, 0) * get(state.parameters, TAU)
+        for k in self.slots:
+            is_own = like(heat, 1.0 * (k == self.slots[-1]))
+            h = where(is_own, target.prior.usual_own_slope(state.parameters), 1.0)
+            precision = target.prior.precision(state.parameters, k)
+            for i in range(len(state.x)):
+                if state.adapting[0]:
+                    _learn(self.information, i, k, get(self.gradient, (i, k)) / h, state)
+                put(
+                    self.paces,
+                    (i, k),
+                    1.0 / sqrt(heat * h * h * self.information[i, k] + precision),
+                )
+                put(self.momenta, (i, k), lane_normal(state.lane_streams))
+
+    @method
+    def draw_common_momenta(self, target: Any, state: Any) -> None:
+        h = target.prior.usual_own_slope(state.parameters)
         common, paces, information = self.common, self.common_paces, self.common_information
         heat, count = get(state.beta, 0) * get(state.parameters, TAU), len(paces)
         for a in range(count):
             for b in range(count):
                 own = 1.0 * (a == b)
                 mass = heat * get(information, (a, b))
-                for _ in range((a == count - 1) + (b == count - 1)):  # the level's row and column
+                for _ in range((a >= count - 2) + (b >= count - 2)):  # the spread and the level
                     mass = mass * h
                 put(paces, (a, b), mass + own * get(common, (PRECISION, a)))
                 put(paces, (a, count + b), own)
@@ -209,20 +234,21 @@ class Hamiltonian(NamedTuple):
             for a in range(count):
                 pace = step * get(self.common_paces, (a, count + b))
                 _add(common, STRIDE, b, pace * get(common, (MOMENTUM, a)))
-        for p in range(1, count - 1):
-            put(
-                state.parameters, p, get(state.parameters, p) * exp2(get(common, (STRIDE, p)) / LN2)
-            )
-        half = like(x, exp2(get(common, (STRIDE, SIZE)) * (0.5 / LN2)))
+        for p in range(1, count - 2):
+            factor = exp2(get(common, (STRIDE, p)) / LN2)
+            put(state.parameters, p, get(state.parameters, p) * factor)
+        log_jacobian = like(common, 0.0)
+        for k in self.slots:
+            is_own, centre = k == self.slots[-1], like(x, target.prior.centre(state.parameters, k))
+            half = like(x, exp2(get(common, (STRIDE, count - 2 if is_own else SIZE)) * (0.5 / LN2)))
+            shift = like(x, get(common, (STRIDE, count - 1)) * (1.0 * is_own))
+            for i in range(len(x)):
+                stride = step * get(self.paces, (i, k)) * get(self.momenta, (i, k)) + shift
+                put(x, (i, k), half * (half * (get(x, (i, k)) - centre) + stride) + centre)
+            log_jacobian = log_jacobian + log2(like(common, half)) * (2 * LN2 * len(x))
         for i in range(len(x)):
-            for k in self.slots:
-                stride = step * get(self.paces, (i, k)) * get(self.momenta, (i, k))
-                if k == self.slots[-1]:
-                    _add(x, i, k, stride + like(x, get(common, (STRIDE, count - 1))))
-                else:
-                    put(x, (i, k), half * (half * get(x, (i, k)) + stride))
             target.prior.settle(x, i)
-        return log2(like(common, half)) * (2 * LN2 * len(x) * (self.slots.size - 1))
+        return log_jacobian
 
     @method
     def kinetic_energy(self) -> Any:
@@ -239,7 +265,7 @@ class Hamiltonian(NamedTuple):
 
 def hamiltonian(x: np.ndarray, slots: list[int], n_slopes: int) -> Hamiltonian:
     """For bundles whose `x` has this shape and precision. The slopes follow tau."""
-    count = n_slopes + 2
+    count = n_slopes + 3
     return Hamiltonian(
         np.array(slots),
         LEAPS,

@@ -169,7 +169,7 @@ def alone(case, name, detail=None):
             updates = np.tile(move.updates[move.updates[:, 1] == detail], (4, 1))
             return move._replace(updates=updates, steps=np.full(len(updates), 1.5))
         if name == "Hamiltonian":
-            common = (np.eye(6) + 1)[:, :, None] * np.linspace(1, 3, LANES)
+            common = (np.eye(7) + 1)[:, :, None] * np.linspace(1, 3, LANES)
             information = move.information * 0 + 3
             return move._replace(
                 step=np.array([0.2]), information=information, common_information=common
