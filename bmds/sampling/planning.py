@@ -80,7 +80,7 @@ def _settled(trial: Plan, reading: Reading) -> int:
     This is two-stage sampling (Stein 1945). The first trial adapts, so none of it is kept.
     """
     share = max(1 - MOVED * reading.ladders / reading.least_bulk, 0)
-    return 0 if trial.first or trial.kept else int(share * trial.sweeps)
+    return 0 if trial.first else int(share * trial.sweeps)
 
 
 def within(plan: Plan, affordable: float, rungs: int) -> Plan:

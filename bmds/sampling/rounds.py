@@ -66,7 +66,6 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
         draws = population.draws_in(traces)
         affordable = max(settings.effort * MOST_WORK - population.work, 0) / population.sweep_work
         if plan.kept:
-            traces = []  # a second copy of the draws
             reading, _ = read(monitor, draws, ladders, to_plan=False)
             kept = draws.thinned(settings.n_samples, settings.chains)
             verdict = diagnose(monitor, kept.x, kept.parameters, settings.chains, reading.stuck)

@@ -39,12 +39,13 @@ def test_a_kept_round_begins_in_its_trial_once_the_slowest_quantity_has_moved():
     assert 100 > quick.begun > slow.begun > slowest.begun == 0 and slowest.kept
 
 
-def test_a_kept_round_is_at_least_half_new_and_takes_nothing_that_adapted_or_failed():
+def test_a_kept_round_is_at_least_half_new_and_takes_nothing_that_adapted():
     reading = read(16, 900, 900)
     plan = next_plan(Plan(100, 4), reading, GOAL, LANES)
     assert 0 < plan.begun <= plan.sweeps / 2
-    for last in Plan(100, search=1), Plan(100, 4, kept=True):
-        assert next_plan(last, reading, GOAL, LANES).begun == 0
+    failed = next_plan(Plan(100, 4, kept=True), reading, GOAL, LANES)
+    assert 0 < failed.begun <= failed.sweeps / 2
+    assert next_plan(Plan(100, search=1), reading, GOAL, LANES).begun == 0
 
 
 def test_a_rare_far_site_does_not_lengthen_the_kept_round_unless_it_is_stuck():
