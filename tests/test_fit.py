@@ -120,6 +120,14 @@ def test_a_monotone_distortion_is_undone(distort):
     assert error_of(fit, truth) < 0.03 and "which is not linear" in " ".join(repr(fit).split())
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_a_few_precise_air_distances_converge_though_specificities_span_many_orders(seed):
+    rng = np.random.default_rng(seed)
+    north, west = np.radians([rng.uniform(25, 48, 10), rng.uniform(70, 122, 10)])
+    places = np.c_[np.cos(north) * np.cos(west), np.cos(north) * np.sin(west), np.sin(north)]
+    assert fit_of(np.round(3959 * 2 * np.arcsin(pdist(places) / 2))).converged
+
+
 def test_a_typo_is_named_and_does_not_move_the_map():
     truth, values = simulate(20, 0.03)
     D = pd.DataFrame(squareform(values), *[list("ABCDEFGHIJKLMNOPQRST")] * 2)

@@ -115,11 +115,12 @@ def _new_trace(bundle: Bundle, stretch: Stretch, ladders: Ladders) -> Trace:
 
 
 def ending(trace: Trace, sweeps: int, count: int) -> Trace:
-    """Up to `count` draws, evenly spread over its last sweeps."""
-    available = np.sum(trace.sweeps > trace.sweeps[-1] - sweeps)
+    """Up to `count` draws, evenly spread over its last sweeps, which are numbered up to -1."""
+    numbers = trace.sweeps - trace.sweeps[-1] - 1
+    available = np.sum(numbers >= -sweeps)
     count = min(count, available)
     at = -1 - np.arange(count)[::-1] * available // max(count, 1)
-    return Trace(trace.sweeps[at], trace.x[:, at], trace.parameters[:, at])
+    return Trace(numbers[at], trace.x[:, at], trace.parameters[:, at])
 
 
 def joined(earlier: Trace, later: Trace) -> Trace:

@@ -35,7 +35,7 @@ class Plan:
     kept: bool = False  # then nothing adapts, and its draws are judged
     search: int = 0  # rungs of the ladders on which it first sorts the replicas, if it does
     tunes: bool = True  # whether it first lists the jumps and tunes the moves anew
-    begun: int = 0  # of its sweeps, those that the end of its trial has already run
+    begun: int = 0  # of its sweeps, those that the end of the last round has already run
 
     @property
     def first(self) -> bool:
@@ -74,13 +74,13 @@ def next_plan(last: Plan, reading: Reading, goal: float, most_rungs: int) -> Pla
     return Plan(sweeps, rungs, kept, search if search > 1 else 0)
 
 
-def _settled(trial: Plan, reading: Reading) -> int:
+def _settled(last: Plan, reading: Reading) -> int:
     """How many of its last sweeps may be kept: those after even the slowest quantity had moved.
 
     This is two-stage sampling (Stein 1945). The first trial adapts, so none of it is kept.
     """
     share = max(1 - MOVED * reading.ladders / reading.least_bulk, 0)
-    return 0 if trial.first else int(share * trial.sweeps)
+    return 0 if last.first else int(share * last.sweeps)
 
 
 def within(plan: Plan, affordable: float, rungs: int) -> Plan:

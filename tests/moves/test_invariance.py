@@ -237,7 +237,7 @@ def test_a_move_of_objects_keeps_the_posterior_and_a_broken_one_does_not(case, n
     assert apply(case, bundle, beta_factor=0.1)[0]
 
 
-@pytest.mark.parametrize("case", [*PUBLISHED[:2], PUBLISHED[4], LEARNED[1]], ids=str)
+@pytest.mark.parametrize("case", [*PUBLISHED[:2], *PUBLISHED[4:6], LEARNED[1]], ids=str)
 def test_a_crossing_of_the_long_axis_keeps_the_posterior_and_a_broken_one_does_not(case):
     def crossings(move):
         if kind(move) != "Mirror":

@@ -32,6 +32,6 @@ def trace_of(sweeps):
 )
 def test_a_round_goes_on_from_distinct_late_draws_of_the_same_ladder(sweeps, count, expected):
     end = ending(trace_of(np.arange(9, 100, 10)), sweeps, count)
-    whole = joined(end, trace_of(np.array([200, 300])))
-    for found, right in zip(whole, trace_of(np.array([*expected, 200, 300])), strict=True):
-        assert np.array_equal(found, right)
+    whole, right = joined(end, trace_of(np.array([4, 9]))), trace_of(np.array([*expected, 4, 9]))
+    assert np.array_equal(whole.x, right.x) and np.array_equal(whole.parameters, right.parameters)
+    assert ending(whole, 15, 9).parameters[0].ravel().tolist() == [*expected[-1:], 4, 9]
