@@ -57,7 +57,7 @@ class LearnedKernel(NamedTuple):
         return 1.0 / (sd * sd)
 
     @method
-    def centre(self, parameters: Any, slot: int) -> Any:
+    def slot_mean(self, parameters: Any, slot: int) -> Any:
         return log2(get(parameters, self.first)) * (LN2 * (slot >= self.n_dims))
 
     @method

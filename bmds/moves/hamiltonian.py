@@ -58,7 +58,7 @@ def _learn_common(target: Any, state: Any, information: Any, scores: Any) -> Non
     cell, old = below(state.stream[0], apart), MEMORY * (information.flat[0] > 0)
     weight = (1 - old) * apart / 2 / get(state.parameters, TAU)
     h, own = target.prior.usual_own_slope(state.parameters), x.shape[1] - 2
-    centre = target.prior.centre(state.parameters, own)
+    centre = target.prior.slot_mean(state.parameters, own)
     for at in range(information.size // LANES):
         put(information, at, old * get(information, at))
     for i in range(len(x)):
@@ -166,7 +166,7 @@ class Hamiltonian(NamedTuple):
             put(common, (row, SIZE), 0.0)
             put(common, (row, spread), 0.0)
         for k in self.slots:
-            centre = like(x, target.prior.centre(state.parameters, k))
+            centre = like(x, target.prior.slot_mean(state.parameters, k))
             precision = like(x, target.prior.precision(state.parameters, k))
             shifting = stretching = zero
             for i in range(len(x)):
@@ -239,7 +239,10 @@ class Hamiltonian(NamedTuple):
             put(state.parameters, p, get(state.parameters, p) * factor)
         log_jacobian = like(common, 0.0)
         for k in self.slots:
-            is_own, centre = k == self.slots[-1], like(x, target.prior.centre(state.parameters, k))
+            is_own, centre = (
+                k == self.slots[-1],
+                like(x, target.prior.slot_mean(state.parameters, k)),
+            )
             half = like(x, exp2(get(common, (STRIDE, count - 2 if is_own else SIZE)) * (0.5 / LN2)))
             shift = like(x, get(common, (STRIDE, count - 1)) * (1.0 * is_own))
             for i in range(len(x)):
