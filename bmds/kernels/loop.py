@@ -68,10 +68,8 @@ def advance(
         energy = get(state.misfit, 0) + target.noise.normaliser(state.parameters)
         put(ladders.energies, 0, energy - tether_energy(state))
         put(ladders.energies, 1, energy)
-        if lane_sum(get(cooling, 0)) == LANES:
-            # Exchanges reuse the sweep's energies, so a replica may as well cross the whole ladder.
-            for turn in range(ladders.betas.size - 1):
-                _exchange(state, ladders, (number + turn) & 1)
+        if ladders.betas.size > 1 and lane_sum(get(cooling, 0)) == LANES:
+            _exchange(state, ladders, number & 1)
         while draw < trace.sweeps.size and trace.sweeps[draw] <= number:
             if trace.sweeps[draw] == number:
                 _record(state, ladders.lanes, trace, draw)

@@ -115,21 +115,19 @@ def _new_trace(bundle: Bundle, stretch: Stretch, ladders: Ladders) -> Trace:
 
 
 def ending(trace: Trace, sweeps: int, count: int) -> Trace:
-    """Up to `count` draws, evenly spread over its last sweeps, which are numbered up to -1."""
-    numbers = trace.sweeps - trace.sweeps[-1] - 1
-    available = np.sum(numbers >= -sweeps)
+    """Up to `count` draws, evenly spread over its last sweeps."""
+    available = np.sum(trace.sweeps > trace.sweeps[-1] - sweeps)
     count = min(count, available)
     at = -1 - np.arange(count)[::-1] * available // max(count, 1)
-    return Trace(numbers[at], trace.x[:, at], trace.parameters[:, at])
+    return Trace(trace.sweeps[at], trace.x[:, at], trace.parameters[:, at])
 
 
 def joined(earlier: Trace, later: Trace) -> Trace:
-    """Each ladder's draws go on in `later`."""
+    """Each ladder's draws go on in `later`, from whose start the sweeps are numbered."""
     return Trace(
-        *(
-            np.concatenate(parts, axis=min(parts[0].ndim - 1, 1))
-            for parts in zip(earlier, later, strict=True)
-        )
+        np.append(earlier.sweeps - earlier.sweeps[-1:] - 1, later.sweeps),
+        np.hstack([earlier.x, later.x]),
+        np.hstack([earlier.parameters, later.parameters]),
     )
 
 

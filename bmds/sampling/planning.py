@@ -42,6 +42,11 @@ class Plan:
         return self.search == 1
 
     @property
+    def adapting(self) -> int:
+        """For how many sweeps the moves adapt. Only those that follow can be kept."""
+        return 0 if self.kept else self.sweeps if self.first else self.sweeps // 2
+
+    @property
     def melts(self) -> bool:
         """Whether it begins by annealing the hotter half of each ladder afresh."""
         return self.search > 0 and not self.kept
@@ -77,10 +82,10 @@ def next_plan(last: Plan, reading: Reading, goal: float, most_rungs: int) -> Pla
 def _settled(last: Plan, reading: Reading) -> int:
     """How many of its last sweeps may be kept: those after even the slowest quantity had moved.
 
-    This is two-stage sampling (Stein 1945). The first trial adapts, so none of it is kept.
+    This is two-stage sampling (Stein 1945).
     """
-    share = max(1 - MOVED * reading.ladders / reading.least_bulk, 0)
-    return 0 if last.first else int(share * last.sweeps)
+    moving = math.ceil(last.sweeps * MOVED * reading.ladders / reading.least_bulk)
+    return max(last.sweeps - max(moving, last.adapting), 0)
 
 
 def within(plan: Plan, affordable: float, rungs: int) -> Plan:

@@ -7,6 +7,7 @@ which goes on from the trial. Its draws are kept if the verdict is true or the w
 
 import math
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -81,19 +82,22 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
 
 
 def _run(
-    population: Population, plan: Plan, stretch: Stretch, trial: list[Trace]
+    population: Population, plan: Plan, stretch: Stretch, last: list[Trace]
 ) -> tuple[list[Trace], int]:
-    """Each bundle's record of a round, which may begin in its trial; and the round trips made."""
-    count, sweeps = min(stretch.draws, plan.sweeps), plan.sweeps - plan.begun
-    ends = [ending(trace, plan.begun, count * plan.begun // plan.sweeps) for trace in trial]
-    count -= len(ends[0].sweeps) if ends else 0
-    stretch = replace(stretch, sweeps=sweeps, draws=count, adapting=plan.first)
-    stage, ahead = ("Sampling", 0) if plan.kept else ("Warming up", 4 * sweeps)
-    outcomes = population.run(stage, stretch, ahead)
-    traces = [outcome.trace for outcome in outcomes]
+    """Each bundle's record of a round, which may begin in the `last`; and the round trips made."""
+    count = min(stretch.draws, plan.sweeps)
+    stage, ahead = ("Sampling", 0) if plan.kept else ("Warming up", 4 * plan.sweeps)
+    traces, round_trips = [], 0
     if plan.begun:
-        traces = list(map(joined, ends, traces))
-    return traces, sum(outcome.round_trips for outcome in outcomes)
+        traces = [ending(trace, plan.begun, count * plan.begun // plan.sweeps) for trace in last]
+    for start, stop in pairwise(sorted({plan.begun, max(plan.adapting, plan.begun), plan.sweeps})):
+        draws = count * stop // plan.sweeps - (len(traces[0].sweeps) if traces else 0)
+        part = replace(stretch, sweeps=stop - start, draws=draws, adapting=start < plan.adapting)
+        outcomes = population.run(stage, part, ahead)
+        new = [outcome.trace for outcome in outcomes]
+        traces = list(map(joined, traces, new)) if traces else new
+        round_trips += sum(outcome.round_trips for outcome in outcomes)
+    return traces, round_trips
 
 
 def _tune(population: Population, plan: Plan, need: np.ndarray | None, chains: int) -> Stretch:

@@ -317,30 +317,32 @@ def test_all_moves_together_keep_the_posterior_and_the_running_misfit(case):
 
 
 @pytest.mark.parametrize("cold", [PUBLISHED[1], PUBLISHED[-1], LEARNED[1]], ids=str)
-@pytest.mark.parametrize(("rungs", "sweep"), [(2, 0), (4, 0), (4, 1)])
-def test_exchanges_keep_both_posteriors_and_broken_ones_do_not(cold, rungs, sweep):
-    """Half of a ladder's rungs are cold and half hot, with betas that only just differ."""
+@pytest.mark.parametrize("first", [0, 1], ids=["even", "odd"])
+def test_exchanges_keep_both_posteriors_and_broken_ones_do_not(cold, first):
+    """On an odd sweep, ladders of four rungs exchange their middle two."""
     cases = [cold, cold._replace(beta=0.3)]
-    is_hot = np.resize(np.arange(rungs) >= rungs / 2, DRAWS)
+    rungs = np.resize([0, 0, 1, 1] if first else [0, 1], DRAWS)
     (cold_states, cold_weights), (hot_states, hot_weights) = map(exact_draws, cases)
-    both = zip(hot_states[:2], cold_states[:2], strict=True)
-    before = States(*(np.where(is_hot, h[::-1].T, c.T).T for h, c in both))
-    lanes = np.arange(DRAWS).reshape(-1, rungs)
-    weights = np.where(is_hot, hot_weights[::-1], cold_weights)[lanes].prod(axis=1)
+    hot_states, hot_weights = States(hot_states.x[::-1], hot_states.values[::-1]), hot_weights[::-1]
+    before = States(
+        *(np.where(rungs, h.T, c.T).T for h, c in zip(hot_states[:2], cold_states[:2], strict=True))
+    )
+    pairs = np.arange(DRAWS).reshape(-1, 2 + 2 * first)[:, first : first + 2]
+    weights = cold_weights[pairs[:, 0]] * hot_weights[pairs[:, 1]]
     target = lay_out(model_of(cold), np.float32)
     still = harness.with_moves(bundle_of(cold))
 
     def exchange(hot_beta):
-        betas = np.where(is_hot[:rungs], hot_beta, 1.0) - 1e-9 * np.arange(rungs)
-        after = harness.run(target, still, before, betas, tether_of(cold), (sweep, sweep + 1))
-        holders = np.take_along_axis(lanes, np.argsort(-after.betas[lanes]), axis=1)
+        betas = np.array([1.0, hot_beta])[rungs[: 2 + 2 * first]]
+        after = harness.run(target, still, before, betas, tether_of(cold), (first, first + 1))
+        traded = after.betas[pairs[:, 0]] < 1
+        holders = np.where(traded[:, None], pairs[:, ::-1], pairs)
         old, new = (
-            [States(states.x[at.ravel()], states.values[at.ravel()]) for at in np.hsplit(places, 2)]
-            for states, places in [(before, lanes), (after, holders)]
+            [States(states.x[at], states.values[at]) for at in lanes.T]
+            for states, lanes in [(before, pairs), (after, holders)]
         )
-        each, half = zip(cases, old, new, strict=True), rungs // 2
-        shifts = [shifted(*rung, weights.repeat(half), per_bundle=4) for rung in each]
-        return is_hot[holders[:, :half]].any(axis=1).mean(), shifts
+        each = zip(cases, old, new, strict=True)
+        return traded.mean(), [shifted(*rung, weights, per_bundle=4) for rung in each]
 
     rate, shifts = exchange(0.3)
     assert 0.2 < rate < 0.95 and shifts == [False, False]

@@ -36,7 +36,10 @@ def test_a_kept_round_begins_in_its_trial_once_the_slowest_quantity_has_moved():
     quick, slow, slowest = (
         next_plan(Plan(100, 4), read(16, 300, least), GOAL, LANES) for least in (300, 40, 24)
     )
-    assert 100 > quick.begun > slow.begun > slowest.begun == 0 and slowest.kept
+    assert (
+        100 - Plan(100, 4).adapting >= quick.begun > slow.begun > slowest.begun == 0
+        and slowest.kept
+    )
 
 
 def test_a_kept_round_is_at_least_half_new_and_takes_nothing_that_adapted():
