@@ -42,9 +42,7 @@ class Run:
     sweeps_per_draw: float
     rungs: int  # in each ladder; 1 is no tempering
     ladders: int = 1  # in each chain
-    round_trips: int = (
-        0  # from the coldest rung to the hottest and back, in the last round's new sweeps
-    )
+    round_trips: int = 0  # coldest rung to hottest and back, in the kept round's new sweeps
     anneals: int = 0  # after the first, each is of the ladders' hotter halves
     rescued: int = 0  # replicas that froze far worse than others of their chain, and were replaced
 

@@ -28,7 +28,7 @@ def test_a_round_is_legible_once_each_ladder_has_moved():
 
 def test_a_legible_trial_fixes_a_kept_round_in_proportion():
     plan = next_plan(Plan(100, 4), read(16, 200, 200), GOAL, LANES)
-    assert plan == Plan(100 * MARGIN * GOAL / 200, 4, kept=True, tunes=False, begun=plan.begun)
+    assert plan == Plan(100 * MARGIN * GOAL / 200, 4, kept=True, tunes=False, begun=50)
     assert next_plan(Plan(100, 4), read(16, 200, 30), GOAL, LANES).sweeps > plan.sweeps
 
 

@@ -21,6 +21,7 @@ def reading_of(x, to_plan=True):
 
 def test_a_drifting_start_does_not_lengthen_the_forecast_or_hide_a_slow_quantity():
     x = independent()
+    assert reading_of(x)[0].ess == reading_of(x, to_plan=False)[0].ess
     x[:, : LENGTH // 2] *= 1.1
     (planned, _), (plain, _) = reading_of(x), reading_of(x, to_plan=False)
     assert plain.ess < LADDERS * LENGTH / 20 and planned.ess > LADDERS * LENGTH / 4
