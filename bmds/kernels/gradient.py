@@ -8,7 +8,8 @@ from bmds.kernels.compiler import inlined, kernel
 from bmds.kernels.lanes import LANES, get, like, put
 from bmds.kernels.pointer import copy_of
 from bmds.kernels.rows import cell_inputs, is_plain
-from bmds.kernels.state import EARLIER_CENSORED, LATER, LATER_CENSORED
+from bmds.kernels.shares import add_each, shared
+from bmds.kernels.state import EARLIER_CENSORED, LATER, LATER_CENSORED, OF_MAP
 
 
 @inlined
@@ -57,15 +58,14 @@ def cell_pull(target: Any, x: Any, constants: Any, i: int, cell: int, sums: Any)
 
 
 @kernel
-def fill_gradient(shared: Any, state: Any, gradient: Any, of_parameters: Any) -> None:
-    """Of the likelihood's energy, by each slot and by the logarithms of the noise's parameters."""
-    target, x = copy_of(shared), state.x
+def _add_rows(pointer: Any, state: Any, gradient: Any, first: int, apart: int) -> Any:
+    """Fill `gradient` as `_share_pull` does, and return the noise's sums."""
+    target, x = copy_of(pointer), state.x
     noise, parts, last = target.noise, target.parts, x.shape[1] - 1
-    constants = noise.constants(state.parameters, x)
+    constants, total = noise.constants(state.parameters, x), noise.no_sums(like(x, 0.0))
     for at in range(gradient.size // LANES):
         put(gradient, at, 0.0)
-    noise.start_gradient(state.parameters, of_parameters)
-    for i in range(parts.shape[0]):
+    for i in range(first, len(parts), apart):
         if is_plain(target, x) & (gradient.shape[1] == x.shape[1]):  # tells LLVM its stride
             own, sums = _exact_pulls(target, x, constants, gradient, i, np.bool_(True))
         else:
@@ -75,11 +75,29 @@ def fill_gradient(shared: Any, state: Any, gradient: Any, of_parameters: Any) ->
             own = _share_pull(target, x, gradient, i, cell, pull, own, np.bool_(False))
         put(gradient, (i, 0), get(gradient, (i, 0)) + own[0])
         put(gradient, (i, 1), get(gradient, (i, 1)) + own[1])
-        for k in range(last - 1):
-            put(gradient, (i, k), 2.0 * get(gradient, (i, k)))
-        put(
-            gradient,
-            (i, last - 1),
-            (get(gradient, (i, last)) + own[2]) * target.prior.own_slope(x, i),
-        )
-        noise.add_gradient(state.parameters, sums, of_parameters)
+        put(gradient, (i, last), get(gradient, (i, last)) + own[2])
+        total = add_each(total, sums)
+    return total
+
+
+@shared
+def _add_all_rows(share: int, count: int, target: Any, state: Any) -> Any:
+    return _add_rows(target, state, state.gradients[share], share, count)
+
+
+@kernel
+def fill_gradient(target: Any, state: Any, gradient: Any, of_parameters: Any) -> None:
+    """Of the likelihood's energy, by each slot and by the logarithms of the noise's parameters."""
+    x, count, last = state.x, state.shares[OF_MAP], state.x.shape[1] - 1
+    sums = _add_all_rows(state.seats, count, (target, state))
+    target.noise.start_gradient(state.parameters, of_parameters)
+    target.noise.add_gradient(state.parameters, sums, of_parameters)
+    for i in range(len(x)):
+        for k in range(last + 1):
+            total = get(state.gradients, (0, i, k))
+            for share in range(1, count):
+                total = total + get(state.gradients, (share, i, k))
+            if k < last:
+                put(gradient, (i, k), 2.0 * total)
+            else:
+                put(gradient, (i, last - 1), total * target.prior.own_slope(x, i))

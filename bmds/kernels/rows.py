@@ -10,7 +10,8 @@ import numpy as np
 
 from bmds.kernels.compiler import entry, inlined, kernel
 from bmds.kernels.lanes import get, like, put
-from bmds.kernels.state import EARLIER, EARLIER_CENSORED, END, LATER, LATER_CENSORED
+from bmds.kernels.shares import portion, shared
+from bmds.kernels.state import EARLIER, EARLIER_CENSORED, END, LATER, LATER_CENSORED, OF_MAP, OF_ROW
 
 BLOCK = 256  # cells summed before they join the total, which bounds the rounding in long rows
 
@@ -43,8 +44,8 @@ def cell_inputs(target: Any, x: Any, i: int, at: int, plain: bool) -> Any:
     while k < target.lower.shape[1]:
         gap = get(x, (i, k)) - get(x, (j, k))
         squared, k = gap * gap + squared, k + 1
-    shared = target.observed.shape[1] == 1
-    observed = like(x, target.observed.flat[cell]) if shared else get(target.observed, cell)
+    common = target.observed.shape[1] == 1
+    observed = like(x, target.observed.flat[cell]) if common else get(target.observed, cell)
     return squared, observed, target.root_weights[cell] if target.root_weights.size else 1.0
 
 
@@ -57,9 +58,10 @@ def _add_cells(target: Any, x: Any, constants: Any, i: int, cells: Any, plain: b
     return total
 
 
-@inlined
-def _misfit(target: Any, state: Any, i: int, start: int, stop: int) -> Any:
-    x, noise, middle = state.x, target.noise, target.parts[i, LATER_CENSORED]
+@kernel
+def cells_misfit(target: Any, state: Any, i: int, start: int, stop: int) -> Any:
+    """Of a range of cells in row i."""
+    x, noise, middle = state.x, target.noise, min(target.parts[i, LATER_CENSORED], stop)
     constants, total = noise.constants(state.parameters, x), like(x, 0.0)
     plain = is_plain(target, x)
     while start < middle:
@@ -69,25 +71,36 @@ def _misfit(target: Any, state: Any, i: int, start: int, stop: int) -> Any:
         else:
             total = total + _add_cells(target, x, constants, i, cells, np.bool_(False))
         start = cells[1]
-    for cell in range(middle, stop):
+    for cell in range(start, stop):
         squared, observed, root_weight = cell_inputs(target, x, i, cell, plain)
         ends = observed, observed + target.widths[cell]
         total = total + noise.censored_misfit(constants, squared, ends, root_weight)
     return constants[0] * total
 
 
+@shared
+def _row_misfit(share: int, count: int, target: Any, state: Any, i: int) -> Any:
+    start, stop = portion(target.parts[i, EARLIER], target.parts[i, END], share, count)
+    return cells_misfit(target, state, i, start, stop)
+
+
 @inlined
 def row_misfit(target: Any, state: Any, i: int) -> Any:
-    return _misfit(target, state, i, target.parts[i, EARLIER], target.parts[i, END])
+    return _row_misfit(state.seats, state.shares[OF_ROW], (target, state, i))
+
+
+@shared
+def _map_misfit(share: int, count: int, target: Any, state: Any) -> Any:
+    total, parts = like(state.misfit, 0.0), target.parts
+    for i in range(share, len(parts), count):
+        total = total + cells_misfit(target, state, i, parts[i, LATER], parts[i, EARLIER_CENSORED])
+    return total
 
 
 @kernel
 def map_misfit(target: Any, state: Any) -> Any:
     """In float64."""
-    total, parts = like(state.misfit, 0.0), target.parts
-    for i in range(parts.shape[0]):
-        total = total + _misfit(target, state, i, parts[i, LATER], parts[i, EARLIER_CENSORED])
-    return total
+    return _map_misfit(state.seats, state.shares[OF_MAP], (target, state))
 
 
 @kernel

@@ -8,6 +8,7 @@ TAU = 0  # every noise has a precision, and it is the first parameter
 
 # The parts of a row, in order. Its pairs with later objects lie side by side.
 EARLIER, LATER, LATER_CENSORED, EARLIER_CENSORED, END = range(5)
+OF_ROW, OF_MAP = range(2)  # the two kinds of long sum
 
 
 class Target(NamedTuple):
@@ -47,6 +48,9 @@ class State(NamedTuple):
     vectors: np.ndarray  # (n_dims + 2, n_dims, LANES): scratch
     adapting: np.ndarray  # (1,): 1 in the warm-up, when moves tune their steps; else 0
     rough: np.ndarray  # (1,): 1 while the maps are far from rest, as at the start
+    shares: tuple[int, int]  # into which each kind of long sum is cut; see shares.py
+    seats: np.ndarray  # of the threads that help with those
+    gradients: np.ndarray  # (shares, n, slots, LANES): scratch
 
 
 class Ladders(NamedTuple):

@@ -18,9 +18,10 @@ from bmds.kernels.compiler import inlined, kernel
 from bmds.kernels.lanes import LANES, get, lane_sum, like, put, sqrt, where
 from bmds.kernels.methods import method
 from bmds.kernels.metropolis import accepts, keep_or_undo, prior_energy
-from bmds.kernels.rows import BLOCK, cell_inputs, is_plain
+from bmds.kernels.rows import cell_inputs, is_plain
+from bmds.kernels.shares import portion, shared
 from bmds.kernels.special import LN2, log2
-from bmds.kernels.state import EARLIER, END
+from bmds.kernels.state import EARLIER, END, OF_ROW
 from bmds.kernels.stream import lane_normal, uniform
 from bmds.moves.walk import Walk
 
@@ -31,23 +32,29 @@ RIDGE = 1.0001  # on H's diagonal, so that rounding leaves it positive
 
 
 @inlined
-def _row_sums(target: Any, state: Any, constants: Any, i: int, axes: Any, plain: bool) -> Any:
-    """Of the misfit; of residuals times their gradients u; and of u u'."""
-    x, noise, stop = state.x, target.noise, target.parts[i, END]
+def _add_cells(target: Any, state: Any, i: int, cells: Any, axes: Any, plain: bool) -> Any:
+    x, noise = state.x, target.noise
+    constants = noise.constants(state.parameters, x)
     total = ga = gb = haa = hab = hbb = like(x, 0.0)
-    for start in range(target.parts[i, EARLIER], stop, BLOCK):
-        block = like(x, 0.0)
-        for cell in range(start, min(start + BLOCK, stop)):
-            squared, observed, root_weight = cell_inputs(target, x, i, cell, plain)
-            block = noise.pair_misfit(constants, squared, observed, root_weight) + block
-            residual, slope = noise.residual(constants, squared, observed, root_weight)
-            j = target.partners[np.uint64(cell)]
-            a = slope * (get(x, (i, axes[0])) - get(x, (j, axes[0])))
-            b = slope * (get(x, (i, axes[1])) - get(x, (j, axes[1])))
-            ga, gb = residual * a + ga, residual * b + gb
-            haa, hab, hbb = a * a + haa, a * b + hab, b * b + hbb
-        total = total + block
+    for cell in range(cells[0], cells[1]):
+        squared, observed, root_weight = cell_inputs(target, x, i, cell, plain)
+        total = noise.pair_misfit(constants, squared, observed, root_weight) + total
+        residual, slope = noise.residual(constants, squared, observed, root_weight)
+        j = target.partners[np.uint64(cell)]
+        a = slope * (get(x, (i, axes[0])) - get(x, (j, axes[0])))
+        b = slope * (get(x, (i, axes[1])) - get(x, (j, axes[1])))
+        ga, gb = residual * a + ga, residual * b + gb
+        haa, hab, hbb = a * a + haa, a * b + hab, b * b + hbb
     return total, ga, gb, haa, hab, hbb
+
+
+@shared
+def _row_sums(share: int, count: int, target: Any, state: Any, i: int, axes: Any) -> Any:
+    """Of the misfit; of residuals times their gradients u; and of u u'."""
+    cells = portion(target.parts[i, EARLIER], target.parts[i, END], share, count)
+    if is_plain(target, state.x):
+        return _add_cells(target, state, i, cells, (0, 1), np.bool_(True))
+    return _add_cells(target, state, i, cells, axes, np.bool_(False))
 
 
 @kernel
@@ -55,10 +62,7 @@ def _fit(target: Any, state: Any, i: int, axes: Any, free: Any) -> Any:
     """The object's energy plus -log |L|, then the drift g / L, then L's entries aa, ba and bb."""
     x, (a, b) = state.x, axes
     constants = target.noise.constants(state.parameters, x)
-    if is_plain(target, x):
-        sums = _row_sums(target, state, constants, i, (0, 1), np.bool_(True))
-    else:
-        sums = _row_sums(target, state, constants, i, axes, np.bool_(False))
+    sums = _row_sums(state.seats, state.shares[OF_ROW], (target, state, i, axes))
     misfit, ga, gb, haa, hab, hbb = sums
     heat = like(x, get(state.beta, 0)) * constants[0]
     on_a, on_b = heat * (2.0 * free[0]), heat * (2.0 * free[1])

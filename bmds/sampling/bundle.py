@@ -9,13 +9,16 @@ import numpy as np
 from bmds.kernels.arrays import aligned
 from bmds.kernels.lanes import LANES
 from bmds.kernels.loop import advance
-from bmds.kernels.state import TAU, Ladders, State, Target, Trace
+from bmds.kernels.shares import MOST_SHARES, new_seats
+from bmds.kernels.state import OF_MAP, OF_ROW, TAU, Ladders, State, Target, Trace
 from bmds.kernels.stream import STREAM, new_lane_streams, new_stream
 from bmds.moves.move import Move
+from bmds.sampling.helpers import helped_by
 
 # Work is counted in cells, one pair in one row evaluation, so that it is the same in every run.
 ROW_OVERHEAD = 12  # what starting and ending a row costs, in cells
 CHUNK = 3e7  # cells between looks at the stop flag: some hundredths of a second
+CELLS_PER_SHARE = 512, 60  # in a mean row, for each kind of long sum; with fewer, threads lose time
 
 Arrays = TypeVar("Arrays")
 
@@ -75,7 +78,11 @@ def work_per_sweep(target: Target, bundle: Bundle) -> float:
 
 
 def run_stretch(
-    target: Target, bundle: Bundle, stretch: Stretch, carry_on: Callable[[float], bool]
+    target: Target,
+    bundle: Bundle,
+    stretch: Stretch,
+    threads: int,
+    carry_on: Callable[[float], bool],
 ) -> Outcome:
     """Run a copy of the bundle, so that a task that is lost can simply be run again.
 
@@ -90,13 +97,31 @@ def run_stretch(
         (bundle.object_moves, bundle.parameter_moves),
     )
     step, cooling = max(1, int(CHUNK / work_per_sweep(target, bundle))), _cooling(bundle, stretch)
-    for first in range(0, stretch.sweeps, step):
-        last = min(first + step, stretch.sweeps)
-        advance(target, *moves, state, ladders, trace, (first, last), cooling)
-        if not carry_on(last / stretch.sweeps):
-            break
+    with helped_by(min(threads, _useful_threads(bundle, state)) - 1) as seats:
+        state = state._replace(seats=seats)
+        for first in range(0, stretch.sweeps, step):
+            last = min(first + step, stretch.sweeps)
+            advance(target, *moves, state, ladders, trace, (first, last), cooling)
+            if not carry_on(last / stretch.sweeps):
+                break
     round_trips = int(np.sum(np.maximum(ladders.journeys, 0) // 2))
     return Outcome(bundle, trace, round_trips, ladders.energies[1])
+
+
+def _shares(target: Target) -> tuple[int, int]:
+    """Powers of two, which divide evenly among the usual numbers of cores."""
+    row = len(target.partners) // len(target.parts)
+    of_row, of_map = (2 ** (max(row // least, 1).bit_length() - 1) for least in CELLS_PER_SHARE)
+    return min(of_row, MOST_SHARES), min(of_map, MOST_SHARES)
+
+
+def _useful_threads(bundle: Bundle, state: State) -> int:
+    """As many as can share most of the work. The parameters' moves read the whole map."""
+    by_row, by_map = (
+        sum(move.rows(len(bundle.x)) for move in moves)
+        for moves in (bundle.object_moves, bundle.parameter_moves)
+    )
+    return state.shares[OF_MAP if by_map > by_row else OF_ROW]
 
 
 def _new_ladders(bundle: Bundle, stretch: Stretch) -> Ladders:
@@ -139,6 +164,7 @@ def new_state(target: Target, bundle: Bundle, stretch: Stretch) -> State:
     """It shares the bundle's arrays."""
     x, n_dims, beta = bundle.x, target.lower.shape[1], np.empty(LANES)
     beta[bundle.lanes] = np.resize(stretch.betas, LANES)
+    shares = _shares(target)
     return State(
         x,
         bundle.parameters,
@@ -151,6 +177,9 @@ def new_state(target: Target, bundle: Bundle, stretch: Stretch) -> State:
         vectors=aligned((n_dims + 2, n_dims, LANES), x.dtype),
         adapting=np.array([stretch.adapting]),
         rough=np.array([stretch.rough]),
+        shares=shares,
+        seats=new_seats(0),
+        gradients=aligned((shares[OF_MAP], *x.shape), x.dtype),
     )
 
 

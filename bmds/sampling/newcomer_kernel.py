@@ -15,9 +15,9 @@ from bmds.kernels.compiler import entry, inlined, kernel
 from bmds.kernels.lanes import LANES, absolute, get, like, put, where
 from bmds.kernels.metropolis import accepts, jitter, keep_or_undo
 from bmds.kernels.pointer import pointer_to
-from bmds.kernels.rows import row_misfit
+from bmds.kernels.rows import cells_misfit
 from bmds.kernels.special import LN2, exp2, log2
-from bmds.kernels.state import Target
+from bmds.kernels.state import EARLIER, END, Target
 from bmds.kernels.stream import lane_uniform
 
 
@@ -57,7 +57,8 @@ def _energy(target: Any, state: Any, maps: Any) -> Any:
     target.prior.settle(state.x, new)
     prior = target.prior.object_energy(state.parameters, state.x, new)
     tails = 0.5 * LN2 * (n + maps.slots.size) * log2(1.0 + prior * (2.0 / n))
-    return row_misfit(target, state, new) + tails
+    row = target.parts[new]
+    return cells_misfit(target, state, new, row[EARLIER], row[END]) + tails
 
 
 @kernel

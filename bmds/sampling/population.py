@@ -91,9 +91,9 @@ class Population:
         return len(self.bundles) * work_per_sweep(self.targets[0], self.bundles[0])
 
     def run(self, stage: str, stretch: Stretch, sweeps_to_follow: float = 0) -> list[Outcome]:
-        work = self.sweep_work
+        work, threads = self.sweep_work, self._runner.threads_each(len(self.bundles))
         jobs = [
-            partial(run_stretch, *task, stretch)
+            partial(run_stretch, *task, stretch, threads)
             for task in zip(self.targets, self.bundles, strict=True)
         ]
         outcomes = self._runner.run(stage, jobs, stretch.sweeps * work, sweeps_to_follow * work)

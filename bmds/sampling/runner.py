@@ -22,7 +22,8 @@ class Runner:
 
     def __init__(self, settings: Settings) -> None:
         self._executor = settings.executor
-        self._pool = ThreadPoolExecutor(settings.threads or usable_cores())
+        self._threads = settings.threads or usable_cores()
+        self._pool = ThreadPoolExecutor(self._threads)
         self._progress = Progress(settings.progress)
         self._tasks: list[Future] = []
         self._stopped = False
@@ -36,6 +37,10 @@ class Runner:
             task.cancel()
         self._pool.shutdown(wait=False)
         self._progress.close()
+
+    def threads_each(self, jobs: int) -> int:
+        """How many each job may use. An executor's cores are not ours to count."""
+        return max(self._threads // jobs, 1) if self._executor is None else 1
 
     def run(
         self,
