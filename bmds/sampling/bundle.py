@@ -18,7 +18,7 @@ from bmds.sampling.helpers import helped_by
 # Work is counted in cells, one pair in one row evaluation, so that it is the same in every run.
 ROW_OVERHEAD = 12  # what starting and ending a row costs, in cells
 CHUNK = 3e7  # cells between looks at the stop flag: some hundredths of a second
-CELLS_PER_SHARE = 512, 60  # in a mean row, for each kind of long sum; with fewer, threads lose time
+CELLS_PER_SHARE = 200, 50  # in a mean row, for each kind of long sum; with fewer, threads lose time
 
 Arrays = TypeVar("Arrays")
 

@@ -18,7 +18,7 @@ from bmds.kernels.pointer import pointer_to
 from bmds.kernels.rows import row_misfit
 from bmds.model.flexible import flexible_model
 from bmds.model.published import published_model
-from bmds.sampling import layout
+from bmds.sampling import bundle, layout
 from bmds.sampling.bundle import Bundle, Stretch, new_state
 from tests import harness, twins
 
@@ -95,8 +95,8 @@ def test_rounding_never_gives_a_censored_pair_a_probability_above_one():
 
 def state_of(target, states):
     x = np.ascontiguousarray(states.x.transpose(1, 2, 0), target.observed.dtype)
-    bundle = Bundle.starting_at(x, states.values.T.copy(), [], [], np.random.default_rng(0))
-    return new_state(target, bundle, Stretch(1, np.ones(1), np.ones((2, len(states.values.T)))))
+    start = Bundle.starting_at(x, states.values.T.copy(), [], [], np.random.default_rng(0))
+    return new_state(target, start, Stretch(1, np.ones(1), np.ones((2, len(states.values.T)))))
 
 
 @numba.njit(_nrt=False)
@@ -129,6 +129,23 @@ def test_the_gradient_matches_finite_differences(kind, n_dims, weighted):
 @numba.njit(_nrt=False)
 def misfit_of_first(target, state):
     put(state.misfit, 0, row_misfit(pointer_to(target), pointer_to(state), 0))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("n", [5, 21])  # in the first, some shares are empty
+def test_cutting_the_sums_into_shares_changes_none(kind, n, monkeypatch):
+    model, states = problem(kind, n, 2, True)
+    target, found = layout.lay_out(model, np.float64), []
+    for count in 1, 8:
+        monkeypatch.setattr(bundle, "_shares", lambda _, count=count: (count, count))
+        state = state_of(target, states)
+        misfit_of_first(target, state)
+        sums = [state.misfit, harness.evaluate(model, states).energies]
+        if kind in KINDS[2:]:
+            sums += np.zeros_like(state.x), np.zeros_like(state.parameters)
+            gradient_of(target, state, *sums[2:])
+        found.append(np.concatenate(sums, axis=None))
+    assert_allclose(*found, 1e-9, 1e-9)
 
 
 def star(partners, sigma, noise="lognormal"):

@@ -1,9 +1,11 @@
+import contextlib
 import itertools
 import multiprocessing
 import os
 import signal
 import subprocess
 import sys
+import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
@@ -11,7 +13,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import bmds
-from bmds.sampling import bundle, population
+from bmds.sampling import bundle, helpers, population
 
 pytestmark = pytest.mark.filterwarnings("ignore::bmds.ConvergenceWarning")
 
@@ -44,6 +46,32 @@ def test_draws_depend_on_the_seed(draws, expected):
 @pytest.mark.parametrize("threads", [2, 5])
 def test_but_not_on_threads(draws, expected, threads):
     assert np.array_equal(draws(threads=threads), expected)
+
+
+@pytest.mark.parametrize("function", [bmds.bayesian_mds, bmds.fit])
+def test_nor_on_threads_that_share_a_bundle(function, monkeypatch):
+    def run(threads):
+        return function(bmds.datasets.eurodist(), chains=1, effort=1e-4, threads=threads).draws
+
+    started, attend = [], helpers._help
+    monkeypatch.setattr(bundle, "CELLS_PER_SHARE", (4, 4))
+    monkeypatch.setattr(helpers, "_help", lambda *seat: started.append(attend(*seat)))
+    alone = run(1)
+    assert not started
+    for threads in 2, 3:
+        assert np.array_equal(run(threads), alone)
+    assert started
+
+
+def test_helpers_end_when_their_bundle_fails(monkeypatch):
+    monkeypatch.setattr(helpers, "PATIENCE", np.inf)
+    before, started = set(threading.enumerate()), set()
+    with contextlib.suppress(ZeroDivisionError), helpers.helped_by(2):
+        started = set(threading.enumerate()) - before
+        raise ZeroDivisionError
+    for thread in started:
+        thread.join(60)
+    assert [thread.is_alive() for thread in started] == [False, False]
 
 
 def test_nor_on_chunk_length(draws, expected, monkeypatch):
