@@ -18,7 +18,7 @@ from bmds.kernels.compiler import inlined, kernel
 from bmds.kernels.lanes import LANES, get, lane_sum, like, put, sqrt, where
 from bmds.kernels.methods import method
 from bmds.kernels.metropolis import accepts, keep_or_undo, prior_energy
-from bmds.kernels.rows import cell_inputs, is_plain
+from bmds.kernels.rows import BLOCK, cell_inputs, is_plain
 from bmds.kernels.shares import portion, shared
 from bmds.kernels.special import LN2, log2
 from bmds.kernels.state import EARLIER, END, OF_ROW
@@ -36,15 +36,18 @@ def _add_cells(target: Any, state: Any, i: int, cells: Any, axes: Any, plain: bo
     x, noise = state.x, target.noise
     constants = noise.constants(state.parameters, x)
     total = ga = gb = haa = hab = hbb = like(x, 0.0)
-    for cell in range(cells[0], cells[1]):
-        squared, observed, root_weight = cell_inputs(target, x, i, cell, plain)
-        total = noise.pair_misfit(constants, squared, observed, root_weight) + total
-        residual, slope = noise.residual(constants, squared, observed, root_weight)
-        j = target.partners[np.uint64(cell)]
-        a = slope * (get(x, (i, axes[0])) - get(x, (j, axes[0])))
-        b = slope * (get(x, (i, axes[1])) - get(x, (j, axes[1])))
-        ga, gb = residual * a + ga, residual * b + gb
-        haa, hab, hbb = a * a + haa, a * b + hab, b * b + hbb
+    for start in range(cells[0], cells[1], BLOCK):
+        block = like(x, 0.0)
+        for cell in range(start, min(start + BLOCK, cells[1])):
+            squared, observed, root_weight = cell_inputs(target, x, i, cell, plain)
+            block = noise.pair_misfit(constants, squared, observed, root_weight) + block
+            residual, slope = noise.residual(constants, squared, observed, root_weight)
+            j = target.partners[np.uint64(cell)]
+            a = slope * (get(x, (i, axes[0])) - get(x, (j, axes[0])))
+            b = slope * (get(x, (i, axes[1])) - get(x, (j, axes[1])))
+            ga, gb = residual * a + ga, residual * b + gb
+            haa, hab, hbb = a * a + haa, a * b + hab, b * b + hbb
+        total = total + block
     return total, ga, gb, haa, hab, hbb
 
 

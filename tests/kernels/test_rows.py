@@ -18,6 +18,7 @@ from bmds.kernels.pointer import pointer_to
 from bmds.kernels.rows import row_misfit
 from bmds.model.flexible import flexible_model
 from bmds.model.published import published_model
+from bmds.moves.newton import _row_sums
 from bmds.sampling import bundle, layout
 from bmds.sampling.bundle import Bundle, Stretch, new_state
 from tests import harness, twins
@@ -148,6 +149,12 @@ def test_cutting_the_sums_into_shares_changes_none(kind, n, monkeypatch):
     assert_allclose(*found, 1e-9, 1e-9)
 
 
+@numba.njit(_nrt=False)
+def newtons_misfit_of_first(target, state):
+    sums = _row_sums(state.seats, 1, (pointer_to(target), pointer_to(state), 0, (0, 1)))
+    put(state.misfit, 0, sums[0] * target.noise.constants(state.parameters, state.x)[0])
+
+
 def star(partners, sigma, noise="lognormal"):
     """One object observed against many: the longest row, without the rest of its matrix."""
     rng = np.random.default_rng(0)
@@ -166,9 +173,16 @@ def largest_single_tau(model, x):
     return max(tau for tau in taus if layout.float_type(model, tau, reach) is np.float32)
 
 
-@pytest.mark.parametrize("noise", KINDS[:3])
-@pytest.mark.parametrize(("partners", "error"), [(30, layout.MOST_ROUNDING), (3000, 0.01)])
-def test_float32_decides_moves_within_its_stated_error_at_its_limit(noise, partners, error):
+@pytest.mark.parametrize(
+    ("noise", "fill_misfit"),
+    [(noise, misfit_of_first) for noise in KINDS[:3]] + [("lognormal", newtons_misfit_of_first)],
+)
+@pytest.mark.parametrize(
+    ("partners", "error"), [(30, layout.MOST_ROUNDING), (3000, 0.01), (30000, layout.MOST_ROUNDING)]
+)
+def test_float32_decides_moves_within_its_stated_error_at_its_limit(
+    noise, fill_misfit, partners, error
+):
     x, model = star(partners, 0.3, noise)
     tau, rng = largest_single_tau(model, x), np.random.default_rng(1)
     x, model = star(partners, tau**-0.5, noise)
@@ -179,7 +193,7 @@ def test_float32_decides_moves_within_its_stated_error_at_its_limit(noise, partn
         moved = states.x.copy()
         moved[:, 0, :2] += 4 / np.sqrt(tau * partners) * rng.normal(size=(LANES, 2))
         rounded = states._replace(x=moved.astype(np.float32).astype(float))
-        misfit_of_first(target, state := state_of(target, rounded))
+        fill_misfit(target, state := state_of(target, rounded))
         errors += list(state.misfit - energies(model, rounded))
     assert np.ptp(errors) < error  # a move is decided by a difference of two densities
 
