@@ -12,6 +12,7 @@ from scipy import sparse, stats
 from scipy.spatial.distance import pdist, squareform
 
 import bmds
+from bmds.sampling import sampler
 
 fit_of = partial(bmds.fit, effort=1e-3)  # so that a failure takes seconds
 FALSE_ALARM = 1e-4
@@ -75,6 +76,18 @@ def test_nor_does_it_in_a_table_whose_columns_are_resampled(rng):
     order = rng.permutation(12)
     one = fit_of(table, metric="euclidean")
     assert_same_posterior(one, fit_of(table[order], metric="euclidean", seed=1), order)
+
+
+def test_chains_that_share_a_bundle_give_the_same_intervals(monkeypatch):
+    rng, batches, run = np.random.default_rng(0), [], sampler._run_resamples
+    table = rng.normal(size=(12, 2)) @ rng.normal(size=(2, 30)) + rng.normal(0, 0.4, (12, 30))
+    apart = fit_of(table, metric="euclidean")
+    monkeypatch.setattr(sampler, "LARGE_BY_GRADIENTS", 11)
+    monkeypatch.setattr(
+        sampler, "_run_resamples", lambda *a: batches.append(run(*a)) or batches[-1]
+    )
+    assert_same_posterior(apart, fit_of(table, metric="euclidean"))
+    assert [len(batch) for batch in batches] == [32, 32]
 
 
 @few

@@ -96,9 +96,7 @@ class LearnedKernel(NamedTuple):
     def carry(self, parameters: Any, x: Any, p: int, factor: Any) -> Any:
         """m shifts the logits, w stretches them about their mean, and a_k stretches an axis."""
         slot = p - self.first - 2 if p > self.first + 1 else x.shape[1] - 2
-        log_factor, centre = LN2 * log2(factor), like(parameters, 0.0)
-        if p == self.first + 1:
-            centre = LN2 * log2(get(parameters, self.first))
+        log_factor, centre = LN2 * log2(factor), self.slot_mean(parameters, slot)
         for i in range(len(x)):
             old = get(x, (i, slot))
             put(

@@ -41,6 +41,12 @@ SIZE = 0  # the first common variable; then the slopes, in their parameters' pla
 PULL, FORCE, PRECISION, MOMENTUM, STRIDE, SAVED = range(6)  # rows of `common`
 
 
+@inlined
+def _last_two(by_common: Any) -> tuple[int, int]:
+    """The places of the spread and the level."""
+    return len(by_common) - 2, len(by_common) - 1
+
+
 @kernel
 def _learn(information: Any, i: int, k: int, pull: Any, state: Any) -> None:
     """The variance over lanes. Their mean is only a sign that the warm-up is not over."""
@@ -53,7 +59,7 @@ def _learn(information: Any, i: int, k: int, pull: Any, state: Any) -> None:
 @kernel
 def _learn_common(target: Any, state: Any, information: Any, scores: Any) -> None:
     """From the outer products of some pairs' gradients, which a lane gives even far from rest."""
-    x, noise, level = state.x, target.noise, len(scores) - 1
+    x, noise, (spread, level) = state.x, target.noise, _last_two(scores)
     constants, apart = noise.constants(state.parameters, x), 1 + target.partners.size // CELLS
     cell, old = below(state.stream[0], apart), MEMORY * (information.flat[0] > 0)
     weight = (1 - old) * apart / 2 / get(state.parameters, TAU)
@@ -73,11 +79,7 @@ def _learn_common(target: Any, state: Any, information: Any, scores: Any) -> Non
             put(scores, SIZE, 2.0 * pull * (squared - target.prior.apart(x, i, j)))
             for end in (i, np.intp(j)):
                 score = pull * target.prior.own_slope(x, end) / h
-                put(
-                    scores,
-                    level - 1,
-                    get(scores, level - 1) + score * (get(x, (end, own)) - centre),
-                )
+                put(scores, spread, get(scores, spread) + score * (get(x, (end, own)) - centre))
                 put(scores, level, get(scores, level) + score)
             for a in range(level + 1):
                 for b in range(level + 1):
@@ -118,7 +120,7 @@ class Hamiltonian(NamedTuple):
 
     @method
     def run(self, target: Any, state: Any) -> None:
-        parameters, common, spread = state.parameters, self.common, len(self.common_paces) - 2
+        parameters, common, spread = state.parameters, self.common, _last_two(self.common_paces)[0]
         if state.adapting[0]:
             _learn_common(target, state, self.common_information, common[PULL])
         # Now and then a step is very short, so that no lane stays stuck where the energy is steep.
@@ -156,7 +158,7 @@ class Hamiltonian(NamedTuple):
     @method
     def find_forces(self, target: Any, state: Any) -> None:
         """Add the priors to the gradient, and sum it for the common variables."""
-        x, common, spread = state.x, self.common, len(self.common_paces) - 2
+        x, common, (spread, level) = state.x, self.common, _last_two(self.common_paces)
         beta, zero = like(x, get(state.beta, 0)), like(x, 0.0)
         for p in range(1, spread):
             prior, precision = target.noise.slope_restoring(state, p)
@@ -177,8 +179,8 @@ class Hamiltonian(NamedTuple):
             stretch = spread if k == self.slots[-1] else SIZE
             _add(common, FORCE, stretch, stretching - 1.0 * len(x))  # less the Jacobian's
             _add(common, PRECISION, stretch, 1.0 * len(x))
-            put(common, (FORCE, spread + 1), shifting)  # the own slot comes last
-            put(common, (PRECISION, spread + 1), precision * (1.0 * len(x)))
+            put(common, (FORCE, level), shifting)  # the own slot comes last
+            put(common, (PRECISION, level), precision * (1.0 * len(x)))
 
     @method
     def draw_own_momenta(self, target: Any, state: Any) -> None:
@@ -202,11 +204,12 @@ class Hamiltonian(NamedTuple):
         h = target.prior.usual_own_slope(state.parameters)
         common, paces, information = self.common, self.common_paces, self.common_information
         heat, count = get(state.beta, 0) * get(state.parameters, TAU), len(paces)
+        spread = _last_two(paces)[0]
         for a in range(count):
             for b in range(count):
                 own = 1.0 * (a == b)
                 mass = heat * get(information, (a, b))
-                for _ in range((a >= count - 2) + (b >= count - 2)):  # the spread and the level
+                for _ in range((a >= spread) + (b >= spread)):
                     mass = mass * h
                 put(paces, (a, b), mass + own * get(common, (PRECISION, a)))
                 put(paces, (a, count + b), own)
@@ -229,22 +232,21 @@ class Hamiltonian(NamedTuple):
     def stride(self, target: Any, state: Any, step: Any) -> Any:
         """Move every variable, and return the log Jacobian."""
         x, common, count = state.x, self.common, len(self.common_paces)
+        spread, level = _last_two(self.common_paces)
         for b in range(count):
             put(common, (STRIDE, b), 0.0)
             for a in range(count):
                 pace = step * get(self.common_paces, (a, count + b))
                 _add(common, STRIDE, b, pace * get(common, (MOMENTUM, a)))
-        for p in range(1, count - 2):
+        for p in range(1, spread):
             factor = exp2(get(common, (STRIDE, p)) / LN2)
             put(state.parameters, p, get(state.parameters, p) * factor)
         log_jacobian = like(common, 0.0)
         for k in self.slots:
-            is_own, centre = (
-                k == self.slots[-1],
-                like(x, target.prior.slot_mean(state.parameters, k)),
-            )
-            half = like(x, exp2(get(common, (STRIDE, count - 2 if is_own else SIZE)) * (0.5 / LN2)))
-            shift = like(x, get(common, (STRIDE, count - 1)) * (1.0 * is_own))
+            is_own = k == self.slots[-1]
+            centre = like(x, target.prior.slot_mean(state.parameters, k))
+            half = like(x, exp2(get(common, (STRIDE, spread if is_own else SIZE)) * (0.5 / LN2)))
+            shift = like(x, get(common, (STRIDE, level)) * (1.0 * is_own))
             for i in range(len(x)):
                 stride = step * get(self.paces, (i, k)) * get(self.momenta, (i, k)) + shift
                 put(x, (i, k), half * (half * (get(x, (i, k)) - centre) + stride) + centre)

@@ -105,9 +105,11 @@ def rescues(energies: np.ndarray, unknowns: int) -> np.ndarray:
     """For each of a chain's replicas, the one whose state it should go on from.
 
     That is itself, unless it has frozen into a map so much worse that no volume could make up
-    for it. A near-normal posterior's energy has a variance of half its unknowns.
+    for it. A near-normal posterior's energy has a variance of half its unknowns. A lone leader
+    may be in a spike, so it is granted to be narrower by a factor of e in every unknown.
     """
-    hopeless = energies > np.sort(energies)[1] + HOPELESS * (math.sqrt(unknowns / 2) + 2)
+    best, second = np.sort(energies)[:2]
+    hopeless = energies > min(best + unknowns, second) + HOPELESS * (math.sqrt(unknowns / 2) + 2)
     sources = np.arange(len(energies))
     sources[hopeless] = np.resize(sources[~hopeless], hopeless.sum())
     return sources

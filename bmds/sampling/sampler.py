@@ -23,6 +23,7 @@ from bmds.sampling.runner import Runner
 from bmds.sampling.settings import Settings
 
 LARGE = 600  # objects; beyond them the start is refined, and two chains share a bundle
+LARGE_BY_GRADIENTS = 250  # the same for sharing, where a sweep is a whole Hamiltonian trajectory
 FARTHEST_START = 1e4  # prior SDs
 SLICE_WIDTH = 4.0  # in the kernels' unit, a typical dissimilarity
 
@@ -57,8 +58,10 @@ class Samples:
 
 @single_threaded_blas()
 def sample(model: Model, settings: Settings, resample: Resample | None = None) -> Samples:
-    paired = settings.method == "auto" and model.observations.n_objects > LARGE
-    n_bundles = settings.chains // (2 if paired and settings.chains % 2 == 0 else 1)
+    large = LARGE if model.noise.least_squares else LARGE_BY_GRADIENTS
+    paired = settings.method == "auto" and model.observations.n_objects > large
+    sharing = 2 if paired and settings.chains % 2 == 0 else 1
+    n_bundles = settings.chains // sharing
     require_memory(
         _bytes_needed(model, settings, n_bundles, resample is not None),
         "sampling and keeping the draws",
@@ -74,7 +77,9 @@ def sample(model: Model, settings: Settings, resample: Resample | None = None) -
         schedule = run_rounds if settings.method == "auto" else _run_slices
         draws, diagnostics, plan, round_trips, anneals = schedule(population, monitor, settings)
         warm_up = population.sweeps - plan.sweeps
-        resampled = resample and _run_resamples(population, plan, resample, rng)
+        resampled = resample and np.concatenate(
+            [_run_resamples(population, plan, resample, rng) for _ in range(sharing)]
+        )
 
     ladders = LANES * n_bundles // plan.rungs // settings.chains if anneals else 1
     assert settings.seed is not None
@@ -105,19 +110,20 @@ def _run_resamples(
 ) -> np.ndarray:
     """Give each lane data of its own, and let a map from the posterior settle into them."""
     model, dtype = population.model, population.bundles[0].x.dtype.type
-    levels = []
+    levels, posterior = [], population.bundles
     for at in range(len(population.bundles)):
         values = np.column_stack([resample(rng).astype(dtype) for _ in range(LANES)])
         population.targets[at] = lay_out(model, dtype, values)
         levels.append(values.mean(axis=0, dtype=float) / model.observations.values.mean())
     population.bundles = [
         with_lanes(bundle, np.repeat(bundle.lanes[:: kept.rungs], kept.rungs))
-        for bundle in population.bundles
+        for bundle in posterior
     ]
     settling = Stretch(FIRST_SWEEPS, np.ones(1), population.tether(), adapting=True)
     population.run("Resampling", settling, settling.sweeps)
     recorded = replace(settling, draws=FIRST_SWEEPS, adapting=False)
     draws = population.draws_in([each.trace for each in population.run("Resampling", recorded)])
+    population.bundles = posterior
     # Draws come at one size, but the level of the dissimilarities varies too.
     return draws.x.reshape(-1, FIRST_SWEEPS, *draws.x.shape[1:]) * np.reshape(levels, (-1, 1, 1, 1))
 

@@ -106,10 +106,12 @@ def test_a_kept_round_far_short_of_its_forecast_lengthens_the_ladder():
     assert plan.search >= plan.rungs > 1 and not plan.kept
 
 
-def test_only_hopeless_replicas_are_replaced_and_never_on_the_word_of_one():
+def test_only_hopeless_replicas_are_replaced_and_a_lone_leader_needs_a_long_lead():
     energies = 100 + np.sqrt(50) * np.random.default_rng(0).normal(size=16)
     assert planning.rescues(energies, 100).tolist() == list(range(16))
-    assert planning.rescues(energies - 500 * np.eye(16)[3], 100).tolist() == list(range(16))
+    assert planning.rescues(energies - 100 * np.eye(16)[3], 100).tolist() == list(range(16))
+    assert set(planning.rescues(energies - 100 * np.eye(16)[3:5].sum(0), 100)) == {3, 4}
+    assert set(planning.rescues(energies - 500 * np.eye(16)[3], 100)) == {3}
     energies[[0, 7]] += 500
     sources = planning.rescues(energies, 100)
     assert np.flatnonzero(sources != np.arange(16)).tolist() == [0, 7]

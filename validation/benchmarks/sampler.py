@@ -30,9 +30,10 @@ def threads(tables, options):
     """A seed does the same work on any number of threads."""
     counts = [count for count in (2, 4, 8, 16) if count <= usable_cores()]
     header("Data", "Call", "1 thread, s", *(f"Speed-up on {count}" for count in counts))
+    tables |= {f"{n:,} simulated": timing.simulated(n) for n in options.simulated}
     for name, D in tables.items():
-        for function in bmds.bayesian_mds, bmds.fit:
-            timing.timed(function, D, effort=1e-9)
+        for function in (getattr(bmds, call) for call in options.calls):
+            timing.timed(function, bmds.datasets.eurodist())  # loads the kernels
             one, *more = (timing.timed(function, D, threads=k).seconds for k in (1, *counts))
             row(name, f"`{function.__name__}`", one, *(one / seconds for seconds in more))
 
@@ -42,6 +43,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("files", nargs="*", type=Path)
+    calls = ["bayesian_mds", "fit"]
+    parser.add_argument("--calls", nargs="+", choices=calls, default=calls, help="for threads")
+    parser.add_argument("--simulated", nargs="+", type=int, default=[], help="sizes, for threads")
     timing.add_lengths(parser)
     options = parser.parse_args()
     parts[options.part](timing.matrices(options.files), options)
