@@ -92,12 +92,12 @@ def fill_gradient(target: Any, state: Any, gradient: Any, of_parameters: Any) ->
     sums = _add_all_rows(state.seats, count, (target, state))
     target.noise.start_gradient(state.parameters, of_parameters)
     target.noise.add_gradient(state.parameters, sums, of_parameters)
+    total = state.gradients[0]
+    for share in range(1, count):
+        more = state.gradients[share]
+        for at in range(total.size // LANES):
+            put(total, at, get(total, at) + get(more, at))
     for i in range(len(x)):
-        for k in range(last + 1):
-            total = get(state.gradients, (0, i, k))
-            for share in range(1, count):
-                total = total + get(state.gradients, (share, i, k))
-            if k < last:
-                put(gradient, (i, k), 2.0 * total)
-            else:
-                put(gradient, (i, last - 1), total * target.prior.own_slope(x, i))
+        for k in range(last - 1):
+            put(gradient, (i, k), 2.0 * get(total, (i, k)))
+        put(gradient, (i, last - 1), get(total, (i, last)) * target.prior.own_slope(x, i))
