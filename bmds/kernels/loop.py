@@ -58,7 +58,8 @@ def advance(
     cooling: np.ndarray,
 ) -> None:
     """Run a range of sweeps. Each first multiplies the betas by `cooling`, or else exchanges."""
-    target, state, draw = pointer_to(target_arrays), pointer_to(state_arrays), 0
+    target, state = pointer_to(target_arrays), pointer_to(state_arrays)
+    draw = np.intp(0)  # a plain 0 would have `_record` compiled twice
     for number in range(sweeps[0], sweeps[1]):
         put(state.beta, 0, get(state.beta, 0) * get(cooling, 0))
         put(state.misfit, 0, math.nan)
