@@ -12,7 +12,7 @@ _GROUPS = Path("/sys/fs/cgroup")
 
 def usable_cores() -> int:
     """The cores that this process may run on, or its CPU quota if that is less."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    cores = os.process_cpu_count()
     quotas = [*_limits("", "cpu.max"), *_limits("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")]
     return min([cores or 1, *(math.ceil(quota / period) for quota, period in quotas)])
 

@@ -214,7 +214,7 @@ class Fit(Posterior, Fields):
         return place(self, new_rows, *args, **options)
 
     def to_arviz(self) -> Any:
-        """An InferenceData (ArviZ 0.x) or DataTree (1.x), with chains cut to the shortest."""
+        """A DataTree, with chains cut to the shortest."""
         return export.to_arviz(self)
 
     def save(self, path: export.FilePath) -> None:

@@ -2,15 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import pandas as pd
 
 import bmds
 from bmds.cli.options import READER, Options, given, is_published
 from bmds.errors import InputError, Term
-
-Table = TypeVar("Table")
 
 # The flags that each kind of file takes, besides those that all do.
 _TABLE = ("label_column", "ignore")
@@ -104,7 +101,7 @@ def _converted(table: object, options: Options) -> object:
         raise InputError(*parts) from None
 
 
-def _named(table: Table, axes: Iterable[int], labels: Sequence[str] = ()) -> Table:
+def _named[Table](table: Table, axes: Iterable[int], labels: Sequence[str] = ()) -> Table:
     """Name what the file leaves unnamed: by `labels`, or from 1 as a spreadsheet would."""
     for axis in axes:
         if isinstance(table, pd.DataFrame) and isinstance(table.axes[axis], pd.RangeIndex):

@@ -40,7 +40,7 @@ def join_bounds(numbers: np.ndarray, sides: np.ndarray) -> np.ndarray:
     if not censored.any():
         return numbers
     cells = numbers.astype(object)
-    cells[censored] = list(map(spell_bound, numbers[censored], sides[censored]))
+    cells[censored] = list(map(spell_bound, numbers[censored], sides[censored], strict=True))
     return cells
 
 

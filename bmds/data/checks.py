@@ -3,13 +3,10 @@
 import math
 from collections.abc import Iterable
 from numbers import Integral, Real
-from typing import TypeVar
 
 import numpy as np
 
 from bmds.errors import InputError, InputTypeError, Term
-
-Choice = TypeVar("Choice")
 
 
 def whole_number(name: str, value: object, minimum: int) -> int:
@@ -30,7 +27,7 @@ def positive_number(name: str, value: object) -> float:
     return number
 
 
-def one_of(name: str, value: Choice, choices: Iterable[object]) -> Choice:
+def one_of[Choice](name: str, value: Choice, choices: Iterable[object]) -> Choice:
     """Return ``value`` if it is among ``choices``."""
     choices = list(choices)
     if not any(isinstance(value, type(choice)) and value == choice for choice in choices):

@@ -246,7 +246,7 @@ def _match_columns_to_rows(
     if are_positions(rows) or lost_zeros:
         return cells, columns
     named_apart = len(absent) == len(rows) or are_positions(columns)  # such as V1, V2, ...
-    if named_apart or all(map(_is_header_for, columns, rows)):
+    if named_apart or all(map(_is_header_for, columns, rows, strict=True)):
         return cells, rows
     raise InputError(
         *("The rows and columns of ", Term(name), " name different objects: no column for "),

@@ -83,7 +83,7 @@ def _sample(observations: Observations) -> np.ndarray:
     rows, columns = place[zeros[(place[zeros[:, 0]] >= 0) & (place[zeros[:, 1]] >= 0)]].T
     table[rows, columns] = 0
     starts, ends = np.searchsorted(observations.first, np.array([chosen, chosen + 1], np.int32))
-    for row, pairs in enumerate(map(slice, starts, ends)):
+    for row, pairs in enumerate(map(slice, starts, ends, strict=True)):
         columns = place[observations.second[pairs]]
         table[row, columns[columns >= 0]] = observations.values[pairs][columns >= 0]
     return np.fmax(table, table.T)

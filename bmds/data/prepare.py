@@ -193,8 +193,7 @@ def _sort_pairs(
     symmetrizer.require_agreement(labels)
     if weights:
         weights.symmetrizer.require_agreement(labels)
-    for column in columns:
-        column.resize(n_kept, refcheck=False)  # shrinks in place; no view of it is alive
+    columns = [column[:n_kept] for column in columns]  # the rest, never written, takes no memory
     weighted = weights is not None and bool((columns[3] != columns[3][:1]).any())
     return Observations(
         labels,

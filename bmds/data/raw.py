@@ -161,7 +161,7 @@ def _ignores_order(metric: Metric, table: np.ndarray) -> bool:
     try:
         with np.errstate(all="ignore"):
             results = [pdist(other, metric) for other in (shifted, exchanged)]
-    except (ValueError, ArithmeticError):  # a column is out of range for another's role
+    except ValueError, ArithmeticError:  # a column is out of range for another's role
         return False
     return np.allclose(results, expected, rtol=1e-9, atol=0, equal_nan=True)
 

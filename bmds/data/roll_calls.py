@@ -49,7 +49,7 @@ def vote_code(cell: object) -> Code:
     """A cell as a number if it is one, and otherwise as lower-case words."""
     try:
         return float(cell)  # type: ignore[arg-type]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return normal_form(cell).lower().replace("_", " ")
 
 

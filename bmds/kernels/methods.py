@@ -8,18 +8,17 @@ up by name alone, so it can hide another tuple's field of that name.
 
 from collections.abc import Callable
 from inspect import isfunction, signature
-from typing import Any, TypeVar
+from typing import Any
 
 from numba import types
 from numba.extending import intrinsic, overload_method
 
 from bmds.kernels.compiler import INNER
 
-Method = TypeVar("Method", bound=Callable[..., Any])
 _declared: set[str] = set()
 
 
-def method(function: Method) -> Method:
+def method[Method: Callable[..., Any]](function: Method) -> Method:
     """Mark a method of a named tuple as a kernel. It is copied into its callers."""
     name = function.__name__
     if name not in _declared:

@@ -56,6 +56,6 @@ def _drawn(path: str, wanted: frozenset[str]) -> frozenset[str]:
     """Those of the characters that a font file has."""
     try:
         font = font_manager.get_font(path)
-    except (OSError, RuntimeError):  # a damaged or vanished file
+    except OSError, RuntimeError:  # a damaged or vanished file
         return frozenset()
     return frozenset(c for c in wanted if font.scalable and font.get_char_index(ord(c)))

@@ -99,7 +99,7 @@ def unfolded_line(
     tallest = 0
     for group in groups:
         counts = np.histogram(ideal[group.members], edges)[0]
-        tallest = max(tallest, counts.max())
+        tallest = max(tallest, int(counts.max()))
         edge = group.key_color
         bars = ax.stairs(counts, edges, fill=True, fc=to_rgba(edge, 0.2), ec=edge, lw=0.7)
         entries.append((bars, group.name or "Respondents"))

@@ -80,7 +80,7 @@ def _draw_counts(ax: Axes, x: np.ndarray, y: np.ndarray, right: float, top: floa
     cells = (y * (rows / top)).astype(int) * columns + (x * (columns / right)).astype(int)
     counts = np.bincount(cells, minlength=rows * columns).reshape(rows, columns)
     edges = np.linspace(0, right, columns + 1), np.linspace(0, top, rows + 1)
-    norm = LogNorm(1, max(10, counts.max()))
+    norm = LogNorm(1, max(10, int(counts.max())))
     mesh = ax.pcolormesh(*edges, counts, cmap=SHADES, norm=norm, rasterized=True)
     key = add_color_bar(ax, mesh, "Pairs")
     key.ax.yaxis.set_major_formatter("{x:,.0f}")

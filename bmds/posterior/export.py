@@ -107,14 +107,11 @@ def to_arviz(fit: Posterior) -> Any:
     kept = by_chain(np.arange(fit.n_samples), fit.chains)
     posterior = {name: draws[kept] for name, draws in fit.parameters.items()}
     posterior |= {"positions": fit.draws[kept], "sigma": posterior["tau"] ** -0.5}
-    groups: Any = {"posterior": posterior, "sample_stats": {"sse": posterior.pop("sse")}}
-    names: Any = {
-        "coords": {"object": fit.labels, "dimension": dimension_names(fit.model.n_dims)},
-        "dims": {"positions": ["object", "dimension"], "specificity": ["object"]},
-    }
-    if arviz.__version__.startswith("0."):
-        data = arviz.from_dict(**groups, **names)
-    else:
-        data = arviz.from_dict(groups, **names)
+    groups = {"posterior": posterior, "sample_stats": {"sse": posterior.pop("sse")}}
+    data = arviz.from_dict(
+        groups,
+        coords={"object": fit.labels, "dimension": dimension_names(fit.model.n_dims)},
+        dims={"positions": ["object", "dimension"], "specificity": ["object"]},
+    )
     data["posterior"].attrs.update(inference_library="bmds", inference_library_version=fit.version)
     return data

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -19,8 +18,6 @@ from bmds.sampling.helpers import helped_by
 ROW_OVERHEAD = 12  # what starting and ending a row costs, in cells
 CHUNK = 3e7  # cells between looks at the stop flag: some hundredths of a second
 CELLS_PER_SHARE = 200, 50  # in a mean row, for each kind of long sum; with fewer, threads lose time
-
-Arrays = TypeVar("Arrays")
 
 
 @dataclass(frozen=True)
@@ -233,7 +230,7 @@ def _copy(array: np.ndarray) -> np.ndarray:
     return aligned(array.shape, array.dtype, array) if holds_lanes else array.copy()
 
 
-def _each_array(value: Arrays, change: Callable[[np.ndarray], np.ndarray]) -> Arrays:
+def _each_array[Arrays](value: Arrays, change: Callable[[np.ndarray], np.ndarray]) -> Arrays:
     """Apply `change` to the arrays in nested tuples."""
     if isinstance(value, np.ndarray):
         return change(value)  # type: ignore[return-value]

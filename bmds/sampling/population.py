@@ -107,7 +107,7 @@ class Population:
         """Run to find the tether. Melting would not undo all that the maps have settled on."""
         start = self.bundles
         self.run(stage, stretch)
-        self.bundles = list(map(rewound, self.bundles, start))
+        self.bundles = list(map(rewound, self.bundles, start, strict=True))
 
     def draws_in(self, traces: list[Trace]) -> Draws:
         """Their later half also sets the next tether."""
@@ -126,7 +126,7 @@ class Population:
         sources = starts + [rescues(own, self.unknowns) for own in by_chain]
         sources = sources.reshape(-1, LANES) % LANES
         self.rescued += int(np.sum(sources != np.arange(LANES)))
-        self.bundles = list(map(with_lanes, self.bundles, sources))
+        self.bundles = list(map(with_lanes, self.bundles, sources, strict=True))
 
     def restart(self, outcomes: list[Outcome], chains: int) -> None:
         """Put every replica at one of its own chain's later draws."""

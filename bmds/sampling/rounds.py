@@ -95,7 +95,7 @@ def _run(
         part = replace(stretch, sweeps=stop - start, draws=draws, adapting=start < plan.adapting)
         outcomes = population.run(stage, part, ahead)
         new = [outcome.trace for outcome in outcomes]
-        traces = list(map(joined, traces, new)) if traces else new
+        traces = list(map(joined, traces, new, strict=True)) if traces else new
         round_trips += sum(outcome.round_trips for outcome in outcomes)
     return traces, round_trips
 

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
-from typing import Generic, TypeVar
 
 from bmds.machine import usable_cores
 from bmds.sampling.progress import Progress
 from bmds.sampling.settings import Settings
 
-Result = TypeVar("Result")
 CarryOn = Callable[[float], bool]  # is told the share of a job that is done; False means stop
 
 
@@ -42,7 +40,7 @@ class Runner:
         """How many each job may use. An executor's cores are not ours to count."""
         return max(self._threads // jobs, 1) if self._executor is None else 1
 
-    def run(
+    def run[Result](
         self,
         stage: str,
         jobs: Sequence[Callable[[CarryOn], Result]],
@@ -74,7 +72,7 @@ class Runner:
                 return [task.result() for task in tasks]
 
 
-class _Parcel(Generic[Result]):
+class _Parcel[Result]:
     """A job as one opaque callable: schedulers look inside tuples, dataclasses and partials."""
 
     def __init__(self, job: Callable[[CarryOn], Result]) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from types import ModuleType
-from typing import TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,9 +14,8 @@ from bmds.data.labels import unique_labels
 from bmds.data.matrix import as_labelled_matrix
 from bmds.errors import InputError, Term
 
-Item = TypeVar("Item")
 Names = Sequence[str] | None
-Content: TypeAlias = Cells | pd.DataFrame | dict[str, pd.DataFrame]  # a matrix needs no guessing
+type Content = Cells | pd.DataFrame | dict[str, pd.DataFrame]  # a matrix needs no guessing
 
 
 def library(name: str, path: Path) -> ModuleType:
@@ -30,7 +28,7 @@ def library(name: str, path: Path) -> ModuleType:
         ) from None
 
 
-def choose(found: Mapping[str, Item], name: str | None, kind: str) -> Item:
+def choose[Item](found: Mapping[str, Item], name: str | None, kind: str) -> Item:
     if not found:
         raise InputError(f"it holds no {kind}")
     if name not in found and (name is not None or len(found) > 1):

@@ -36,7 +36,7 @@ def parsing(kind: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except (MemoryError, PermissionError, IsADirectoryError):
+    except MemoryError, PermissionError, IsADirectoryError:
         raise
     except Exception as error:
         raise InputError(f"it is damaged, or is not {kind} ({error})") from error
@@ -94,8 +94,8 @@ class Cells:
         if len(flat) < len(lengths) * width:
             ragged, text = text, np.full(len(lengths) * width, "", dtype=object)
             text[(np.arange(width) < np.array(lengths)[:, None]).ravel()] = ragged
-        text = text.reshape(len(lengths), width)
-        cells = cls(text, np.arange(text.shape[0]) + 1, np.arange(text.shape[1]) + 1)
+        grid = text.reshape(len(lengths), width)
+        cells = cls(grid, np.arange(len(grid)) + 1, np.arange(width) + 1)
         return cells.without_blanks()
 
     @classmethod
@@ -127,7 +127,7 @@ class Cells:
         """All cells as floats, censored ones as text, or an error that names the cell at fault."""
         if self.decimal != "," and not self.points_may_group:
             with suppress(ValueError):  # plain numbers, the usual case, convert in bulk
-                plain = map(_AS_NAN.get, self.text.flat, self.text.flat)
+                plain = map(_AS_NAN.get, self.text.flat, self.text.flat, strict=True)
                 return np.fromiter(plain, float, self.text.size).reshape(self.text.shape)
         return self._spelled_values()
 
