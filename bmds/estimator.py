@@ -23,7 +23,7 @@ try:
         validate_data,
     )
 except ImportError as error:
-    raise ImportError("BayesianMDS needs scikit-learn 1.6 or later: install it.") from error
+    raise ImportError("BayesianMDS needs scikit-learn 1.10 or later: install it.") from error
 
 OF_THE_PUBLISHED_MODEL = ("burn_in", "method", "prior_sd", "tau_max", "noise")
 
