@@ -147,7 +147,8 @@ def main():
     def as_command(line):
         if not line:
             return np.nan
-        command = [sys.executable, "-m", "bmds", *line.split(), "--out", "out", "--overwrite"]
+        # -P, or the R package that is installed in the folder would hide the Python one.
+        command = [sys.executable, "-Pm", "bmds", *line.split(), "--out", "out", "--overwrite"]
         start = time.perf_counter()
         subprocess.run(command, cwd=folder, check=True, capture_output=True)
         return time.perf_counter() - start
