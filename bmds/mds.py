@@ -56,7 +56,7 @@ def bayesian_mds(
     chains : int
         Independent chains. Their agreement is the evidence of convergence.
     effort : float
-        Multiplies the most work that "auto" may spend, about ten minutes on two cores.
+        Multiplies the most work that "auto" may spend: 10 to 30 minutes on two cores.
     prior_sd : float or "auto"
         "auto" is R's priors, unless they would give the map another size than the data's.
     tau_max : float
