@@ -10,6 +10,7 @@ from bmds.kernels.pointer import copy_of
 from bmds.kernels.rows import cell_inputs, is_plain
 from bmds.kernels.shares import add_each, shared
 from bmds.kernels.state import EARLIER_CENSORED, LATER, LATER_CENSORED, OF_MAP
+from bmds.kernels.table import contents, table
 
 
 @inlined
@@ -35,14 +36,16 @@ def _share_pull(
 
 
 @inlined
-def _exact_pulls(target: Any, x: Any, constants: Any, gradient: Any, i: int, plain: bool) -> Any:
+def _exact_pulls(
+    target: Any, x: Any, constants: Any, sums: Any, gradient: Any, i: int, plain: bool
+) -> Any:
     zero = like(x, 0.0)
-    own, sums = (zero, zero, zero), target.noise.no_sums(zero)
+    own = zero, zero, zero
     for cell in range(target.parts[i, LATER], target.parts[i, LATER_CENSORED]):
         squared, observed, root_weight = cell_inputs(target, x, i, cell, plain)
-        pull, sums = target.noise.pull(constants, squared, observed, root_weight, sums)
+        pull = target.noise.pull(constants, squared, observed, root_weight, sums)
         own = _share_pull(target, x, gradient, i, cell, pull, own, plain)
-    return own, sums
+    return own
 
 
 @inlined
@@ -50,11 +53,11 @@ def cell_pull(target: Any, x: Any, constants: Any, i: int, cell: int, sums: Any)
     """Of any cell in row i: its squared distance, and what the noise's `pull` returns."""
     squared, observed, root_weight = cell_inputs(target, x, i, cell, np.bool_(False))
     if cell < target.parts[i, LATER_CENSORED]:
-        pull, sums = target.noise.pull(constants, squared, observed, root_weight, sums)
+        pull = target.noise.pull(constants, squared, observed, root_weight, sums)
     else:
         ends = observed, observed + target.widths[cell]
-        pull, sums = target.noise.censored_pull(constants, squared, ends, root_weight, sums)
-    return squared, pull, sums
+        pull = target.noise.censored_pull(constants, squared, ends, root_weight, sums)
+    return squared, pull
 
 
 @kernel
@@ -62,21 +65,22 @@ def _add_rows(pointer: Any, state: Any, gradient: Any, first: int, apart: int) -
     """Fill `gradient` as `_share_pull` does, and return the noise's sums."""
     target, x = copy_of(pointer), state.x
     noise, parts, last = target.noise, target.parts, x.shape[1] - 1
-    constants, total = noise.constants(state.parameters, x), noise.no_sums(like(x, 0.0))
+    constants, total = table(noise.constants(state.parameters, x)), noise.no_sums(x)
     for at in range(gradient.size // LANES):
         put(gradient, at, 0.0)
     for i in range(first, len(parts), apart):
+        sums = table(noise.no_sums(x))
         if is_plain(target, x) & (gradient.shape[1] == x.shape[1]):  # tells LLVM its stride
-            own, sums = _exact_pulls(target, x, constants, gradient, i, np.bool_(True))
+            own = _exact_pulls(target, x, constants, sums, gradient, i, np.bool_(True))
         else:
-            own, sums = _exact_pulls(target, x, constants, gradient, i, np.bool_(False))
+            own = _exact_pulls(target, x, constants, sums, gradient, i, np.bool_(False))
         for cell in range(parts[i, LATER_CENSORED], parts[i, EARLIER_CENSORED]):
-            _, pull, sums = cell_pull(target, x, constants, i, cell, sums)
+            _, pull = cell_pull(target, x, constants, i, cell, sums)
             own = _share_pull(target, x, gradient, i, cell, pull, own, np.bool_(False))
         put(gradient, (i, 0), get(gradient, (i, 0)) + own[0])
         put(gradient, (i, 1), get(gradient, (i, 1)) + own[1])
         put(gradient, (i, last), get(gradient, (i, last)) + own[2])
-        total = add_each(total, sums)
+        total = add_each(total, contents(sums))
     return total
 
 
@@ -91,7 +95,7 @@ def fill_gradient(target: Any, state: Any, gradient: Any, of_parameters: Any) ->
     x, count, last = state.x, state.shares[OF_MAP], state.x.shape[1] - 1
     sums = _add_all_rows(state.seats, count, (target, state))
     target.noise.start_gradient(state.parameters, of_parameters)
-    target.noise.add_gradient(state.parameters, sums, of_parameters)
+    target.noise.add_gradient(state.parameters, table(sums), of_parameters)
     total = state.gradients[0]
     for share in range(1, count):
         more = state.gradients[share]

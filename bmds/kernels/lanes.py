@@ -81,6 +81,7 @@ def maximum(left: Any, right: Any) -> Any:
 
 
 _define(operator.add, lambda builder, a, b: builder.fadd(a, b, flags=FUSE))
+_define(operator.iadd, lambda builder, a, b: builder.fadd(a, b, flags=FUSE))
 _define(operator.sub, lambda builder, a, b: builder.fsub(a, b, flags=FUSE))
 _define(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=FUSE))
 _define(operator.truediv, lambda builder, a, b: builder.fdiv(a, b))
@@ -166,6 +167,23 @@ def lane_sum(_: Any, lanes: Any) -> Any:
         return context.cast(builder, scalar, lanes.dtype, types.float64)
 
     return types.float64(lanes), generate
+
+
+@intrinsic
+def alike(_: Any, lanes: Any) -> Any:
+    """Whether all lanes have the same bits. Of a repeated scalar, LLVM knows so beforehand."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first = builder.shuffle_vector(
+            args[0], args[0], constant(ir.VectorType(ir.IntType(32), LANES), 0)
+        )
+        integers = ir.VectorType(ir.IntType(lanes.bits), LANES)
+        same = builder.icmp_signed("==", *(builder.bitcast(v, integers) for v in (args[0], first)))
+        return builder.icmp_signed(
+            "==", builder.bitcast(same, ir.IntType(LANES)), ir.IntType(LANES)(-1)
+        )
+
+    return types.boolean(lanes), generate
 
 
 def call_llvm(builder: Any, name: str, value: Any) -> Any:

@@ -1,7 +1,7 @@
 """Let kernels call the methods of a named tuple.
 
 A noise, a prior or a move reaches compiled code as a named tuple of numbers and arrays. The call
-`noise.pair_misfit(...)` is resolved from the tuple's class when the caller compiles, so it costs
+`noise.add_misfit(...)` is resolved from the tuple's class when the caller compiles, so it costs
 nothing when it runs, and only the parts in use are ever compiled. Numba looks a method
 up by name alone, so it can hide another tuple's field of that name.
 """

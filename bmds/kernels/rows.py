@@ -11,7 +11,9 @@ import numpy as np
 from bmds.kernels.compiler import entry, inlined, kernel
 from bmds.kernels.lanes import get, like, put
 from bmds.kernels.shares import portion, shared
+from bmds.kernels.special import log2
 from bmds.kernels.state import EARLIER, EARLIER_CENSORED, END, LATER, LATER_CENSORED, OF_MAP, OF_ROW
+from bmds.kernels.table import table
 
 BLOCK = 256  # cells summed before they join the total, which bounds the rounding in long rows
 
@@ -51,18 +53,18 @@ def cell_inputs(target: Any, x: Any, i: int, at: int, plain: bool) -> Any:
 
 @inlined
 def _add_cells(target: Any, x: Any, constants: Any, i: int, cells: Any, plain: bool) -> Any:
-    total = like(x, 0.0)
+    total = like(x, 0.0), like(x, 1.0)
     for cell in range(cells[0], cells[1]):
         squared, observed, root_weight = cell_inputs(target, x, i, cell, plain)
-        total = target.noise.pair_misfit(constants, squared, observed, root_weight) + total
-    return total
+        total = target.noise.add_misfit(constants, squared, observed, root_weight, total)
+    return total[0] + log2(total[1])
 
 
 @kernel
 def cells_misfit(target: Any, state: Any, i: int, start: int, stop: int) -> Any:
     """Of a range of cells in row i."""
     x, noise, middle = state.x, target.noise, min(target.parts[i, LATER_CENSORED], stop)
-    constants, total = noise.constants(state.parameters, x), like(x, 0.0)
+    constants, total = table(noise.constants(state.parameters, x)), like(x, 0.0)
     plain = is_plain(target, x)
     while start < middle:
         cells = start, min(start + BLOCK, middle)

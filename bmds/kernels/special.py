@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.polynomial import Chebyshev, Polynomial
 from numpy.polynomial.chebyshev import chebpts1
@@ -33,6 +35,14 @@ def _anatomy(lanes: Any) -> tuple[int, int, Callable[[int], Any]]:
     return 23 if lanes.bits == 32 else 52, one, lambda value: constant(integers, value)
 
 
+def _split(builder: Any, lanes: Any, value: Any) -> tuple[Any, Any]:
+    places, one, integer = _anatomy(lanes)
+    bits = builder.bitcast(value, integer(0).type)
+    power = builder.ashr(builder.sub(bits, integer(one)), integer(places))
+    factor = builder.or_(builder.and_(bits, integer(2**places - 1)), integer(one))
+    return builder.sitofp(power, lanes.floats), builder.bitcast(factor, lanes.floats)
+
+
 @intrinsic
 def log2(_: Any, lanes: Any) -> Any:
     """Base-2 logarithm, to 2e-5 in float32 and 1e-12 in float64. Zero gives a finite value."""
@@ -41,15 +51,31 @@ def log2(_: Any, lanes: Any) -> Any:
         places, one, integer = _anatomy(lanes)
         degree = 4 if lanes.bits == 32 else 14
         ratio = Chebyshev.fit(_NODES, np.log1p(_NODES) / _NODES / LN2, degree, w=_NODES)
-        # x = 2^exponent (1 + t), with t from 0 to 1, is read off x's bits.
-        bits = builder.bitcast(args[0], integer(0).type)
-        exponent = builder.ashr(builder.sub(bits, integer(one)), integer(places))
-        mantissa = builder.or_(builder.and_(bits, integer(2**places - 1)), integer(one))
-        t = builder.fsub(builder.bitcast(mantissa, lanes.floats), constant(lanes.floats, 1.0))
+        # x = 2^e (1 + t), with t from 0 to 1. Read as an integer, it is e + t in fixed point.
+        if lanes.bits == 32:
+            bits, unit = (
+                builder.sub(builder.bitcast(args[0], integer(0).type), integer(one)),
+                2**places,
+            )
+            fraction = builder.and_(bits, integer(unit - 1))
+            rough, t = builder.sitofp(bits, lanes.floats), builder.sitofp(fraction, lanes.floats)
+            ratio = Chebyshev((ratio - 1).coef, unit * ratio.domain)
+        else:  # only AVX-512 converts long integers quickly
+            (rough, factor), unit = _split(builder, lanes, args[0]), 1
+            t = builder.fsub(factor, constant(lanes.floats, 1.0))
         product = builder.fmul(_polynomial(builder, t, ratio), t, flags=FUSE)
-        return builder.fadd(product, builder.sitofp(exponent, lanes.floats), flags=FUSE)
+        total = builder.fadd(product, rough, flags=FUSE)
+        return builder.fmul(total, constant(lanes.floats, 1 / unit), flags=FUSE)
 
     return lanes(lanes), generate
+
+
+@intrinsic
+def split(_: Any, lanes: Any) -> Any:
+    """A positive number as a whole power of 2, and a factor from 1 to 2."""
+    return types.UniTuple(lanes, 2)(lanes), lambda _, builder, __, args: cgutils.pack_array(
+        builder, _split(builder, lanes, args[0])
+    )
 
 
 @intrinsic

@@ -37,17 +37,20 @@ class LognormalKernel(NamedTuple):
 
     @method
     def constants(self, parameters: Any, x: Any) -> Any:
-        """What `pair_misfit` needs, in the precision of `x`. The first multiplies its sums."""
+        """What `add_misfit` needs, in the precision of `x`. The first multiplies its sums."""
         return (like(x, get(parameters, TAU)) * (LN2 * LN2 / 8.0),)
 
     @method
-    def pair_misfit(self, constants: Any, squared: Any, observed: Any, root_weight: float) -> Any:
+    def add_misfit(
+        self, constants: Any, squared: Any, observed: Any, root_weight: float, total: Any
+    ) -> Any:
+        """Add a pair's misfit to `total`, which is (a, b) and stands for a + log2(b)."""
         residual = self.residual(constants, squared, observed, root_weight)[0]
-        return residual * residual
+        return residual * residual + total[0], total[1]
 
     @method
     def residual(self, constants: Any, squared: Any, observed: Any, root_weight: float) -> Any:
-        """What `pair_misfit` is about the square of, and its gradient over the pair's gap."""
+        """What a pair's misfit is about the square of, and its gradient over the pair's gap."""
         return (log2(squared) - observed) * root_weight, 2.0 / LN2 * root_weight / squared
 
     @method

@@ -42,13 +42,16 @@ class NormalKernel(NamedTuple):
 
     @method
     def constants(self, parameters: Any, x: Any) -> Any:
-        return 1.0, sqrt(like(x, get(parameters, TAU)))
+        return like(x, 1.0), sqrt(like(x, get(parameters, TAU)))
 
     @method
-    def pair_misfit(self, constants: Any, squared: Any, observed: Any, root_weight: float) -> Any:
+    def add_misfit(
+        self, constants: Any, squared: Any, observed: Any, root_weight: float, total: Any
+    ) -> Any:
         scale, distance = constants[1] * root_weight, sqrt(squared)
         residual = (distance - observed) * scale
-        return 0.5 * residual * residual - minus_log_normal_cdf(distance * scale)
+        misfit = 0.5 * residual * residual - minus_log_normal_cdf(distance * scale)
+        return misfit + total[0], total[1]
 
     @method
     def residual(self, constants: Any, squared: Any, observed: Any, root_weight: float) -> Any:

@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bmds.kernels.compiler import inlined
-from bmds.kernels.lanes import absolute, get, like, maximum, minimum, put, sqrt, where
+from bmds.kernels.lanes import absolute, alike, get, like, maximum, minimum, put, sqrt, where
 from bmds.kernels.methods import method
-from bmds.kernels.special import LN2, log2
+from bmds.kernels.special import LN2, log2, split
 from bmds.kernels.state import TAU
+from bmds.kernels.table import contents, count_up_to, table, zeros
 
 PIECES = 4  # their slopes follow tau among the parameters
 # With this scale, sigma is estimated as the SD if the errors are in fact normal.
@@ -24,27 +25,43 @@ SQUARED_SCALE = 2.7623
 SPREAD_SCALE, SLOPE_SD, TAU_MAX = 0.75, 0.5, 1e6
 FARTHEST_SLOPE = 16.0  # prior SDs; a trajectory that has diverged beyond could overflow
 
-
-@inlined
-def _clamped(ends: Any, y: Any) -> Any:
-    return (
-        minimum(maximum(y, ends[0]), ends[1]),
-        minimum(maximum(y, ends[2]), ends[3]),
-        minimum(maximum(y, ends[4]), ends[5]),
-        minimum(maximum(y, ends[6]), ends[7]),
-    )
+# The pieces' ends cut the line into segments. The odd ones are the pieces; the rest have slope 1.
+SEGMENTS = 2 * PIECES + 1
+KAPPA, SQUARED_WIDTH, SLOPES, INTERCEPTS = 1, 2, 3, 3 + SEGMENTS  # in `constants`
+# In `sums`: the misfit's derivative by log kappa; and by segment, that by g(y) and y times that.
+TENSION, PUSHES, MOMENTS = 0, 1, 1 + SEGMENTS
+N_CONSTANTS, N_SUMS = INTERCEPTS + SEGMENTS, MOMENTS + SEGMENTS
 
 
 @inlined
-def _residual(constants: Any, clamped: Any, gap: Any) -> Any:
-    """g(y) - l, where `gap` is y - l."""
-    offset, a, b, c, d = constants[3:]
-    return gap + (a * clamped[0] + (b * clamped[1] + (c * clamped[2] + (d * clamped[3] + offset))))
+def _covered(ends: Any, y: Any, k: int) -> Any:
+    """How much of piece k lies below y."""
+    return minimum(maximum(y, ends[2 * k]), ends[2 * k + 1]) - ends[2 * k]
 
 
 @inlined
-def _score(constants: Any, clamped: Any, gap: Any, root_weight: float) -> Any:
-    return _residual(constants, clamped, gap) * (constants[1] * root_weight)
+def _transformed(ends: Any, constants: Any, y: Any) -> Any:
+    """g(y). Unless the data are resampled, the lanes share a segment, and its line is looked up."""
+    if alike(y):
+        segment = count_up_to(ends, y)
+        return constants[SLOPES + segment] * y + constants[INTERCEPTS + segment]
+    total = y + constants[INTERCEPTS]
+    for k in range(PIECES):
+        total += (constants[SLOPES + 2 * k + 1] - 1.0) * _covered(ends, y, k)
+    return total
+
+
+@inlined
+def _add_push(ends: Any, sums: Any, y: Any, push: Any) -> None:
+    """`push` is the misfit's derivative by g(y)."""
+    if alike(y):
+        segment = count_up_to(ends, y)
+        sums[PUSHES + segment] += push
+        sums[MOMENTS + segment] += push * y
+        return
+    sums[PUSHES] += push
+    for k in range(PIECES):
+        sums[MOMENTS + 2 * k + 1] += push * _covered(ends, y, k)
 
 
 @inlined
@@ -62,19 +79,6 @@ def _probability(low: Any, high: Any) -> Any:
     return probability, 0.75 * v_low * v_low * root_low, 0.75 * v_high * v_high * root_high
 
 
-@inlined
-def _add_to_sums(sums: Any, clamped: Any, push: Any, tension: Any) -> Any:
-    """`push` is the misfit's derivative by g(y), and `tension` that by log kappa."""
-    return (
-        push * clamped[0] + sums[0],
-        push * clamped[1] + sums[1],
-        push * clamped[2] + sums[2],
-        push * clamped[3] + sums[3],
-        push + sums[4],
-        tension + sums[5],
-    )
-
-
 class StudentKernel(NamedTuple):
     ends: tuple[np.floating, ...]  # each piece's lower and upper end
     origins: tuple[float, ...]  # the point of each piece that is nearest to zero
@@ -83,30 +87,34 @@ class StudentKernel(NamedTuple):
 
     @method
     def constants(self, parameters: Any, x: Any) -> Any:
-        a, b = (
-            like(x, get(parameters, 1)) + self.least[0],
-            like(x, get(parameters, 2)) + self.least[1],
-        )
-        c, d = (
-            like(x, get(parameters, 3)) + self.least[2],
-            like(x, get(parameters, 4)) + self.least[3],
-        )
-        tau = like(x, get(parameters, TAU))
-        kappa = sqrt(tau / sqrt(a * b * c * d)) * (LN2 / 2.0 / math.sqrt(SQUARED_SCALE))
-        a, b, c, d, at = a - 1.0, b - 1.0, c - 1.0, d - 1.0, self.origins
-        offset = 0.0 - (a * at[0] + b * at[1] + c * at[2] + d * at[3])
-        return 2.5 * LN2, kappa, 1.0 / (kappa * kappa), offset, a, b, c, d
+        found, product = table(zeros(x, N_CONSTANTS)), like(x, 1.0)
+        found[0], found[SLOPES] = like(x, 2.5 * LN2), like(x, 1.0)
+        for k in range(PIECES):
+            slope = like(x, get(parameters, 1 + k)) + self.least[k]
+            found[SLOPES + 2 * k + 1], found[SLOPES + 2 * k + 2] = slope, found[SLOPES]
+            found[INTERCEPTS] += (slope - 1.0) * (self.ends[2 * k] - self.origins[k])
+            product = product * slope
+        for at in range(SEGMENTS - 1):
+            bend = found[SLOPES + at] - found[SLOPES + at + 1]
+            found[INTERCEPTS + at + 1] = found[INTERCEPTS + at] + bend * self.ends[at]
+        squared = like(x, get(parameters, TAU)) / sqrt(product) * (LN2**2 / 4.0 / SQUARED_SCALE)
+        found[KAPPA], found[SQUARED_WIDTH] = sqrt(squared), 1.0 / squared
+        return contents(found)
 
     @method
-    def pair_misfit(self, constants: Any, squared: Any, observed: Any, root_weight: float) -> Any:
-        z = _score(constants, _clamped(self.ends, observed), observed - log2(squared), root_weight)
-        return log2(1.0 + z * z)
+    def add_misfit(
+        self, constants: Any, squared: Any, observed: Any, root_weight: float, total: Any
+    ) -> Any:
+        residual = _transformed(self.ends, constants, observed) - log2(squared)
+        z = residual * (constants[KAPPA] * root_weight)
+        power, factor = split((1.0 + z * z) * total[1])  # so one logarithm serves a whole block
+        return total[0] + power, factor
 
     @method
     def censored_misfit(self, constants: Any, squared: Any, ends: Any, root_weight: float) -> Any:
-        fitted = log2(squared)
-        low = _score(constants, _clamped(self.ends, ends[0]), ends[0] - fitted, root_weight)
-        high = _score(constants, _clamped(self.ends, ends[1]), ends[1] - fitted, root_weight)
+        fitted, scale = log2(squared), constants[KAPPA] * root_weight
+        low = (_transformed(self.ends, constants, ends[0]) - fitted) * scale
+        high = (_transformed(self.ends, constants, ends[1]) - fitted) * scale
         return log2(_probability(low, high)[0]) * -0.4
 
     @method
@@ -137,34 +145,37 @@ class StudentKernel(NamedTuple):
     # The rest serves the Hamiltonian move.
 
     @method
-    def no_sums(self, zero: Any) -> Any:
-        return zero, zero, zero, zero, zero, zero
+    def no_sums(self, x: Any) -> Any:
+        return zeros(x, N_SUMS)
 
     @method
     def pull(
         self, constants: Any, squared: Any, observed: Any, root_weight: float, sums: Any
     ) -> Any:
-        """The misfit's derivative by the squared distance, and the sums for `add_gradient`."""
-        clamped = _clamped(self.ends, observed)
-        residual = _residual(constants, clamped, observed - log2(squared))
-        spread = residual * residual + constants[2] * (1.0 / (root_weight * root_weight))
+        """The misfit's derivative by the squared distance. It adds to `add_gradient`'s sums."""
+        residual = _transformed(self.ends, constants, observed) - log2(squared)
+        spread = residual * residual + constants[SQUARED_WIDTH] * (
+            1.0 / (root_weight * root_weight)
+        )
         pull = residual * (-5.0 / LN2) / (spread * squared)  # one division serves both
         push = pull * squared
-        return pull, _add_to_sums(sums, clamped, push, push * residual)
+        _add_push(self.ends, sums, observed, push)
+        sums[TENSION] += push * residual
+        return pull
 
     @method
     def censored_pull(
         self, constants: Any, squared: Any, ends: Any, root_weight: float, sums: Any
     ) -> Any:
-        fitted, scale = log2(squared), constants[1] * root_weight
-        below, above = _clamped(self.ends, ends[0]), _clamped(self.ends, ends[1])
-        low = _score(constants, below, ends[0] - fitted, root_weight)
-        high = _score(constants, above, ends[1] - fitted, root_weight)
+        fitted, scale = log2(squared), constants[KAPPA] * root_weight
+        low = (_transformed(self.ends, constants, ends[0]) - fitted) * scale
+        high = (_transformed(self.ends, constants, ends[1]) - fitted) * scale
         probability, at_low, at_high = _probability(low, high)
         by_low, by_high = at_low * (-1.0 / LN2) / probability, at_high / LN2 / probability
-        sums = _add_to_sums(sums, below, by_low * scale, by_low * low)
-        sums = _add_to_sums(sums, above, by_high * scale, by_high * high)
-        return (by_low + by_high) * scale / squared, sums
+        _add_push(self.ends, sums, ends[0], by_low * scale)
+        _add_push(self.ends, sums, ends[1], by_high * scale)
+        sums[TENSION] += by_low * low + by_high * high
+        return (by_low + by_high) * scale / squared
 
     @method
     def start_gradient(self, parameters: Any, gradient: Any) -> None:
@@ -177,9 +188,10 @@ class StudentKernel(NamedTuple):
         """The sums carry the factor -1 / log 2 of `pull`."""
         for k in range(PIECES):
             excess = get(parameters, 1 + k)
-            along = (
-                sums[k] - sums[4] * self.origins[k] - sums[5] / PIECES / (excess + self.least[k])
-            )
+            along = sums[MOMENTS + 2 * k + 1] - sums[TENSION] / PIECES / (excess + self.least[k])
+            for segment in range(SEGMENTS):  # off the piece, its slope acts through the nearer end
+                end = self.ends[2 * k + (segment > 2 * k)] * (segment != 2 * k + 1)
+                along = along + sums[PUSHES + segment] * (end - self.origins[k])
             put(gradient, 1 + k, get(gradient, 1 + k) - LN2 * excess * along)
 
     @method

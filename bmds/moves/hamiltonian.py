@@ -29,6 +29,7 @@ from bmds.kernels.rows import map_misfit
 from bmds.kernels.special import LN2, exp2, log2
 from bmds.kernels.state import END, TAU
 from bmds.kernels.stream import below, lane_normal, lane_uniform
+from bmds.kernels.table import table
 from bmds.moves.move import step_factor
 
 GOOD_RATE = 0.75
@@ -60,7 +61,10 @@ def _learn(information: Any, i: int, k: int, pull: Any, state: Any) -> None:
 def _learn_common(target: Any, state: Any, information: Any, scores: Any) -> None:
     """From the outer products of some pairs' gradients, which a lane gives even far from rest."""
     x, noise, (spread, level) = state.x, target.noise, _last_two(scores)
-    constants, apart = noise.constants(state.parameters, x), 1 + target.partners.size // CELLS
+    constants, apart = (
+        table(noise.constants(state.parameters, x)),
+        1 + target.partners.size // CELLS,
+    )
     cell, old = below(state.stream[0], apart), MEMORY * (information.flat[0] > 0)
     weight = (1 - old) * apart / 2 / get(state.parameters, TAU)
     h, own = target.prior.usual_own_slope(state.parameters), x.shape[1] - 2
@@ -69,9 +73,8 @@ def _learn_common(target: Any, state: Any, information: Any, scores: Any) -> Non
         put(information, at, old * get(information, at))
     for i in range(len(x)):
         while cell < target.parts[i, END]:
-            squared, pull, sums = cell_pull(
-                target, x, constants, i, cell, noise.no_sums(like(x, 0.0))
-            )
+            sums = table(noise.no_sums(x))
+            squared, pull = cell_pull(target, x, constants, i, cell, sums)
             j = target.partners[cell]
             for a in range(level + 1):
                 put(scores, a, 0.0)

@@ -37,17 +37,17 @@ def _add_cells(target: Any, state: Any, i: int, cells: Any, axes: Any, plain: bo
     constants = noise.constants(state.parameters, x)
     total = ga = gb = haa = hab = hbb = like(x, 0.0)
     for start in range(cells[0], cells[1], BLOCK):
-        block = like(x, 0.0)
+        block = like(x, 0.0), like(x, 1.0)
         for cell in range(start, min(start + BLOCK, cells[1])):
             squared, observed, root_weight = cell_inputs(target, x, i, cell, plain)
-            block = noise.pair_misfit(constants, squared, observed, root_weight) + block
+            block = noise.add_misfit(constants, squared, observed, root_weight, block)
             residual, slope = noise.residual(constants, squared, observed, root_weight)
             j = target.partners[np.uint64(cell)]
             a = slope * (get(x, (i, axes[0])) - get(x, (j, axes[0])))
             b = slope * (get(x, (i, axes[1])) - get(x, (j, axes[1])))
             ga, gb = residual * a + ga, residual * b + gb
             haa, hab, hbb = a * a + haa, a * b + hab, b * b + hbb
-        total = total + block
+        total = total + block[0] + log2(block[1])
     return total, ga, gb, haa, hab, hbb
 
 
