@@ -67,7 +67,7 @@ def silenced(move):
         case "Newton":
             return move._replace(walk=move.walk._replace(objects=move.walk.objects[:0]))
         case "Rescale":
-            return move._replace(updates=move.updates[:0], steps=move.steps[:0])
+            return move._replace(tries=0 * move.tries)
         case "Hamiltonian":
             return move._replace(step=0 * move.step, leaps=1)
         case "GammaDraw":

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from bmds.kernels.compiler import inlined, kernel
-from bmds.kernels.lanes import LANES, get, like, put
+from bmds.kernels.lanes import LANES, add, get, like, put
 from bmds.kernels.pointer import copy_of
 from bmds.kernels.rows import cell_inputs, is_plain
 from bmds.kernels.shares import add_each, shared
@@ -24,13 +24,13 @@ def _share_pull(
     j, last, k = target.partners[np.uint64(cell)], x.shape[1] - 1, 2
     first, second = get(x, (i, 0)) - get(x, (j, 0)), get(x, (i, 1)) - get(x, (j, 1))
     back = 0.0 - pull
-    put(gradient, (j, 0), back * first + get(gradient, (j, 0)))
-    put(gradient, (j, 1), back * second + get(gradient, (j, 1)))
-    put(gradient, (j, last), get(gradient, (j, last)) + pull)
+    add(gradient, (j, 0), back * first)
+    add(gradient, (j, 1), back * second)
+    add(gradient, (j, last), pull)
     while not plain and k < target.lower.shape[1]:
         other = pull * (get(x, (i, k)) - get(x, (j, k)))
-        put(gradient, (i, k), get(gradient, (i, k)) + other)
-        put(gradient, (j, k), get(gradient, (j, k)) - other)
+        add(gradient, (i, k), other)
+        add(gradient, (j, k), 0.0 - other)
         k += 1
     return pull * first + own[0], pull * second + own[1], own[2] + pull
 
@@ -77,9 +77,9 @@ def _add_rows(pointer: Any, state: Any, gradient: Any, first: int, apart: int) -
         for cell in range(parts[i, LATER_CENSORED], parts[i, EARLIER_CENSORED]):
             _, pull = cell_pull(target, x, constants, i, cell, sums)
             own = _share_pull(target, x, gradient, i, cell, pull, own, np.bool_(False))
-        put(gradient, (i, 0), get(gradient, (i, 0)) + own[0])
-        put(gradient, (i, 1), get(gradient, (i, 1)) + own[1])
-        put(gradient, (i, last), get(gradient, (i, last)) + own[2])
+        add(gradient, (i, 0), own[0])
+        add(gradient, (i, 1), own[1])
+        add(gradient, (i, last), own[2])
         total = add_each(total, contents(sums))
     return total
 
@@ -100,7 +100,7 @@ def fill_gradient(target: Any, state: Any, gradient: Any, of_parameters: Any) ->
     for share in range(1, count):
         more = state.gradients[share]
         for at in range(total.size // LANES):
-            put(total, at, get(total, at) + get(more, at))
+            add(total, at, get(more, at))
     for i in range(len(x)):
         for k in range(last - 1):
             put(gradient, (i, k), 2.0 * get(total, (i, k)))

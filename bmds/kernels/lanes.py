@@ -150,6 +150,19 @@ def put(_: Any, array: Any, index: Any, value: Any) -> Any:
 
 
 @intrinsic
+def add(_: Any, array: Any, index: Any, value: Any) -> Any:
+    """`array[index] += value`, as for `get`."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        place = _address(context, builder, signature, args)
+        lanes = _convert(context, builder, args[2], value, LanesType(array.dtype))
+        builder.store(builder.fadd(builder.load(place, align=4), lanes, flags=FUSE), place, align=4)
+        return context.get_dummy_value()
+
+    return types.none(array, index, value), generate
+
+
+@intrinsic
 def lane_sum(_: Any, lanes: Any) -> Any:
     """The sum of the lanes, as a float64."""
 

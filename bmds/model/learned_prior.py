@@ -67,10 +67,17 @@ class LearnedKernel(NamedTuple):
         return square * (1.0 - square)
 
     @method
-    def usual_own_slope(self, parameters: Any) -> Any:
-        """`own_slope` at the prior's centre."""
-        odds = get(parameters, self.first)
-        return odds / ((1.0 + odds) * (1.0 + odds))
+    def usual_own_slope(self, level: Any) -> Any:
+        """`own_slope` at the prior's centre, if m were `level`."""
+        return level / ((1.0 + level) * (1.0 + level))
+
+    @method
+    def restoring(self, parameters: Any, p: int) -> Any:
+        """The gradient of the hyperprior by log m or log w, and about its precision."""
+        value = get(parameters, p)
+        if p == self.first:
+            return (1.0 + LEVEL_SHAPE) * value / (1.0 + value) - LEVEL_SHAPE, LEVEL_SHAPE
+        return SPREAD_PRECISION * LN2 * log2(value), SPREAD_PRECISION
 
     @method
     def object_energy(self, parameters: Any, x: Any, i: int) -> Any:
@@ -129,8 +136,7 @@ class LearnedPrior:
 
     def moves(self, n_dims: int, first: int) -> list[Move]:
         own = range(first, first + 2 + n_dims)
-        updates = [(p, form) for form in (OF_PRIOR, CARRYING, OF_PRIOR) for p in own]
-        return [rescale(updates + [(first, CARRYING)] * 3)]  # m's left tail is long and flat
+        return [rescale([(p, form) for p in own for form in (OF_PRIOR, CARRYING)], 3)]
 
     def from_slots(
         self, draws: Parameters, slots: np.ndarray, units: np.ndarray

@@ -96,7 +96,7 @@ class Normal:
         return NormalKernel(sum(map(len, exact)) / 2)
 
     def moves(self, n_pairs: int, x: np.ndarray, slots: list[int]) -> list[Move]:
-        return [rescale([(TAU, OF_NOISE)] * 2)]
+        return [rescale([(TAU, OF_NOISE)], 2)]
 
     def residuals(self, pairs: Observations, fitted: np.ndarray, draws: Parameters) -> np.ndarray:
         return pairs.values - fitted

@@ -116,7 +116,7 @@ class Student:
         )
 
     def moves(self, n_pairs: int, x: np.ndarray, slots: list[int]) -> list[Move]:
-        return [hamiltonian(x, slots, PIECES), rescale([(TAU, OF_NOISE)] * 3)]
+        return [hamiltonian(x, slots, PIECES), rescale([(TAU, OF_NOISE)], 3)]
 
     def transform(self, values: np.ndarray, draws: Parameters) -> np.ndarray:
         """The log fitted distance at which each value is the median."""

@@ -195,11 +195,9 @@ class StudentKernel(NamedTuple):
             put(gradient, 1 + k, get(gradient, 1 + k) - LN2 * excess * along)
 
     @method
-    def slope_restoring(self, state: Any, p: int) -> Any:
-        """The gradient of the hyperprior and tether by a slope's logarithm, and their precision."""
-        slope, held = get(state.parameters, p), (1.0 - get(state.beta, 0)) * state.tether[0, p]
+    def restoring(self, parameters: Any, p: int) -> Any:
+        """The gradient of the hyperprior by a slope's logarithm, and about its precision."""
+        slope = get(parameters, p)
         gradient = log2(slope / (1.0 - self.least[p - 1])) * (LN2 / SLOPE_SD**2)
         share = slope / (slope + self.least[p - 1]) / PIECES
-        gradient = gradient + share * (4.0 * self.relative_spread(state.parameters) - 1.0)
-        gradient = gradient + held * (slope / state.tether[1, p] - 1.0)
-        return like(state.x, gradient), like(state.x, held + SLOPE_SD**-2)
+        return gradient + share * (4.0 * self.relative_spread(parameters) - 1.0), SLOPE_SD**-2

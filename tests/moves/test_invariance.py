@@ -166,8 +166,7 @@ def alone(case, name, detail=None):
         if name == "Walk":
             return move._replace(tries=8) if (move.first_slot > 0) == (detail == "own") else None
         if name == "Rescale":
-            updates = np.tile(move.updates[move.updates[:, 1] == detail], (4, 1))
-            return move._replace(updates=updates, steps=np.full(len(updates), 1.5))
+            return move._replace(tries=7.5 * (move.updates[:, 1] == detail))
         if name == "Hamiltonian":
             common = (np.eye(7) + 1)[:, :, None] * np.linspace(1, 3, LANES)
             information = move.information * 0 + 3
