@@ -44,7 +44,7 @@ PULL, FORCE, PRECISION, MOMENTUM, STRIDE, SAVED, STAND_IN = range(7)  # rows of 
 class Hamiltonian(NamedTuple):
     slots: np.ndarray  # the coordinates, and last the object's own
     leaps: int
-    step: np.ndarray  # (1,)
+    step: np.ndarray  # (2,): near rest, and far from it
     information: np.ndarray  # (n, slots): c; 0 until the first sweep
     common_information: np.ndarray  # (common, common, LANES)
     # The rest is scratch.
@@ -60,7 +60,8 @@ class Hamiltonian(NamedTuple):
         if state.adapting[0]:
             learn_common(target, state, self.common_information, common[PULL])
         # Now and then a step is very short, so that no lane stays stuck where the energy is steep.
-        step = self.step[0] * 1.5 * sqrt(lane_uniform(state.lane_streams))
+        rough = int(state.rough[0])
+        step = self.step[rough] * 1.5 * sqrt(lane_uniform(state.lane_streams))
         rise = 0.0 - total_energy(target, state, get(state.misfit, 0))
         for p in range(1, count):
             put(common, (SAVED, p), get(parameters, p))
@@ -68,7 +69,7 @@ class Hamiltonian(NamedTuple):
             slack = like(parameters, lane_normal(state.lane_streams)) * (SLACK / LN2)
             put(common, (STAND_IN, p), get(parameters, p) * exp2(slack))
         leaps = 1 + self.leaps // 2 + below(state.stream[0], self.leaps)
-        if state.rough[0]:
+        if rough:
             leaps = ROUGH_LEAPS
         for leap in range(leaps + 1):
             fill_gradient(target, state, self.gradient, common[PULL])
@@ -91,7 +92,7 @@ class Hamiltonian(NamedTuple):
         for i in range(len(state.x)):
             keep_or_undo(state, i, accepted)
         if state.adapting[0]:
-            self.step[0] *= step_factor(accepted, GOOD_RATE)
+            self.step[rough] *= step_factor(accepted, GOOD_RATE)
 
     @method
     def off_stand_in(self, parameters: Any, p: int) -> Any:
@@ -230,7 +231,7 @@ def hamiltonian(x: np.ndarray, slots: list[int], n_slopes: int) -> Hamiltonian:
     return Hamiltonian(
         np.array(slots),
         LEAPS,
-        np.array([(len(x) * len(slots) + count) ** -0.25]),
+        np.full(2, (len(x) * len(slots) + count) ** -0.25),
         np.zeros(x.shape[:2]),
         aligned((count, count, LANES), np.float64),
         aligned(x.shape, x.dtype),
