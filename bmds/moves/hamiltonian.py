@@ -16,6 +16,7 @@ are taken at *stand-ins* for the level and the spread: auxiliary variables, whos
 normal about the parameters', and whose density joins the energy.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,9 +35,11 @@ from bmds.moves.move import step_factor
 
 GOOD_RATE = 0.75
 LEAPS = 24  # in a trajectory, on average
-ROUGH_LEAPS = 4  # far from rest, where objects still have to pass each other
+ROUGH_LEAPS = 8  # far from rest, where objects still have to pass each other
 ROWS_PER_GRADIENT = 0.8  # for each object
-SLACK = 0.5  # a stand-in's SD. Less holds a trajectory back, and more makes the masses unfit
+# A stand-in's SD, times the root of n; and its cap. Less holds a trajectory back. More makes the
+# masses unfit, and lets the specificities collapse before the map has set.
+SLACK, MOST_SLACK = 2.0, 0.5
 
 PULL, FORCE, PRECISION, MOMENTUM, STRIDE, SAVED, STAND_IN = range(7)  # rows of `common`
 
@@ -44,7 +47,8 @@ PULL, FORCE, PRECISION, MOMENTUM, STRIDE, SAVED, STAND_IN = range(7)  # rows of 
 class Hamiltonian(NamedTuple):
     slots: np.ndarray  # the coordinates, and last the object's own
     leaps: int
-    step: np.ndarray  # (2,): near rest, and far from it
+    slack: float  # a stand-in's SD
+    step: np.ndarray  # (1,)
     information: np.ndarray  # (n, slots): c; 0 until the first sweep
     common_information: np.ndarray  # (common, common, LANES)
     # The rest is scratch.
@@ -60,16 +64,15 @@ class Hamiltonian(NamedTuple):
         if state.adapting[0]:
             learn_common(target, state, self.common_information, common[PULL])
         # Now and then a step is very short, so that no lane stays stuck where the energy is steep.
-        rough = int(state.rough[0])
-        step = self.step[rough] * 1.5 * sqrt(lane_uniform(state.lane_streams))
+        step = self.step[0] * 1.5 * sqrt(lane_uniform(state.lane_streams))
         rise = 0.0 - total_energy(target, state, get(state.misfit, 0))
         for p in range(1, count):
             put(common, (SAVED, p), get(parameters, p))
         for p in level_and_spread(self.common_paces):
-            slack = like(parameters, lane_normal(state.lane_streams)) * (SLACK / LN2)
-            put(common, (STAND_IN, p), get(parameters, p) * exp2(slack))
+            away = like(parameters, lane_normal(state.lane_streams)) * (self.slack / LN2)
+            put(common, (STAND_IN, p), get(parameters, p) * exp2(away))
         leaps = 1 + self.leaps // 2 + below(state.stream[0], self.leaps)
-        if rough:
+        if state.rough[0]:
             leaps = ROUGH_LEAPS
         for leap in range(leaps + 1):
             fill_gradient(target, state, self.gradient, common[PULL])
@@ -92,12 +95,12 @@ class Hamiltonian(NamedTuple):
         for i in range(len(state.x)):
             keep_or_undo(state, i, accepted)
         if state.adapting[0]:
-            self.step[rough] *= step_factor(accepted, GOOD_RATE)
+            self.step[0] *= step_factor(accepted, GOOD_RATE)
 
     @method
     def off_stand_in(self, parameters: Any, p: int) -> Any:
         """In SDs."""
-        return log2(get(parameters, p) / get(self.common, (STAND_IN, p))) * (LN2 / SLACK)
+        return log2(get(parameters, p) / get(self.common, (STAND_IN, p))) * (LN2 / self.slack)
 
     @method
     def find_forces(self, target: Any, state: Any) -> None:
@@ -110,8 +113,8 @@ class Hamiltonian(NamedTuple):
                 force = force + beta * get(common, (PULL, p))
             else:
                 force, precision = target.prior.restoring(parameters, p)
-                force = force + self.off_stand_in(parameters, p) / SLACK
-                precision += SLACK**-2
+                force = force + self.off_stand_in(parameters, p) / self.slack
+                precision += self.slack**-2
             held = (1.0 - beta) * state.tether[0, p]
             put(common, (FORCE, p), force + held * (get(parameters, p) / state.tether[1, p] - 1.0))
             put(common, (PRECISION, p), precision + held)
@@ -231,7 +234,8 @@ def hamiltonian(x: np.ndarray, slots: list[int], n_slopes: int) -> Hamiltonian:
     return Hamiltonian(
         np.array(slots),
         LEAPS,
-        np.full(2, (len(x) * len(slots) + count) ** -0.25),
+        min(MOST_SLACK, SLACK / math.sqrt(len(x))),
+        np.array([(len(x) * len(slots) + count) ** -0.25]),
         np.zeros(x.shape[:2]),
         aligned((count, count, LANES), np.float64),
         aligned(x.shape, x.dtype),

@@ -1,8 +1,6 @@
 """Random-walk Metropolis on the logarithm of one parameter.
 
-    theta' = theta f,   log f = step u / (v + 1 / 16),   u ~ Uniform(-1, 1),   v ~ Uniform(0, 1)
-
-The odd long step brings a parameter back from a flat tail.
+    theta' = theta f,   log f ~ Uniform(-step, step)
 
 A parameter of the prior is tied to the objects that it describes, and alone it can only creep.
 So it may also *carry* them along, as `prior.carry` defines, with that map's Jacobian. Using both
@@ -19,11 +17,14 @@ from bmds.kernels.methods import method
 from bmds.kernels.metropolis import accepts, jitter, keep_or_undo, total_energy
 from bmds.kernels.rows import map_misfit
 from bmds.kernels.special import exp2
-from bmds.kernels.stream import lane_uniform, uniform
+from bmds.kernels.stream import below, uniform
 from bmds.moves.move import GOOD_RATE, indices, step_factor
 
 OF_NOISE, OF_PRIOR, CARRYING = range(3)  # only the second leaves the misfit as it is
-LONGEST_STEP = 4.0  # in doublings
+# Times a carrying step. The long one brings a parameter back from a flat tail; far from rest it
+# would send one there.
+REACHES = np.array([0.5, 1.0, 1.0, 6.0])
+LONGEST_STEP = 16.0  # in doublings
 FEWEST_TRIES, MOST_TRIES = 0.25, 8
 
 
@@ -44,7 +45,9 @@ class Rescale(NamedTuple):
     def update(self, target: Any, state: Any, at: int, energy: Any) -> Any:
         parameters, misfit = state.parameters, get(state.misfit, 0)
         p, form = self.updates[at, 0], self.updates[at, 1]
-        step = jitter(state) / (lane_uniform(state.lane_streams) + 1 / 16) * self.steps[at]
+        step = jitter(state) * self.steps[at]
+        if form == CARRYING and not state.rough[0]:
+            step = step * REACHES[below(state.stream[0], REACHES.size)]
         old, factor = get(parameters, p), exp2(like(parameters, step))
         log_jacobian = like(parameters, 0.0)
         if form == CARRYING:

@@ -123,7 +123,8 @@ def _tune(population: Population, plan: Plan, need: np.ndarray | None, chains: i
         outcomes = population.run("Tuning", tuning, ahead)
         if plan.rungs == 1:
             population.rescue(outcomes, chains)
-            if plan.first and population.rescued:  # they had blurred the survey
+            if plan.first and population.rescued:  # they had blurred the survey and the tuning
                 population.survey(need, share)
+                population.run("Tuning", tuning, ahead)
     population.share_out(share)
     return tuning
