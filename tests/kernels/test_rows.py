@@ -23,7 +23,7 @@ from bmds.sampling import bundle, layout
 from bmds.sampling.bundle import Bundle, Stretch, new_state
 from tests import harness, twins
 
-KINDS = ["lognormal", "normal", "student", "censored", "ratings"]
+KINDS = ["lognormal", "normal", "student", "censored", "ratings", "gaps"]
 
 
 def problem(kind, n, n_dims, weighted, share=0.7):
@@ -41,7 +41,11 @@ def problem(kind, n, n_dims, weighted, share=0.7):
     if kind in ("lognormal", "normal"):
         model = published_model(pairs, n_dims, 100.0, noise=kind)
     else:
-        model = harness.with_rounded_pieces(flexible_model(pairs, n_dims))
+        model = flexible_model(pairs, n_dims)
+        if kind == "gaps":  # values lie below, between and above the pieces
+            pieces = tuple((0.7 * a + 0.3 * b, 0.3 * a + 0.7 * b) for a, b in model.noise.pieces)
+            model = replace(model, noise=replace(model.noise, pieces=pieces))
+        model = harness.with_rounded_pieces(model)
     return model, harness.states_near(model, truth, rng)
 
 
@@ -125,6 +129,26 @@ def test_the_gradient_matches_finite_differences(kind, n_dims, weighted):
             assert_allclose(gradient[i, k], slope(direction, 0), 1e-5, 1e-5)
     for p in range(1, model.n_noise_parameters):
         assert_allclose(of_parameters[p], slope(0, np.eye(values.shape[1])[p]), 1e-5, 1e-5)
+
+
+@pytest.mark.parametrize("kind", ["student", "gaps"])
+def test_a_lane_with_data_of_its_own_has_the_gradient_of_those_data(kind):
+    (model, states), rng = problem(kind, 12, 2, True), np.random.default_rng(0)
+    pairs = model.observations
+    values = pairs.values[:, None] * rng.lognormal(0, 0.4, (pairs.n_pairs, LANES))
+    values = np.maximum(values, model.noise.floor)
+
+    def gradients(target):
+        state = state_of(target, states)
+        found = np.zeros_like(state.x), np.zeros_like(state.parameters)
+        gradient_of(target, state, *found)
+        return np.vstack([part.reshape(-1, LANES) for part in found])
+
+    together = gradients(layout.lay_out(model, np.float64, values))
+    for lane in range(LANES):
+        own = replace(model, observations=replace(pairs, values=values[:, lane]))
+        alone = gradients(layout.lay_out(own, np.float64))
+        assert_allclose(together[:, lane], alone[:, lane], 1e-8, 1e-8)
 
 
 @numba.njit(_nrt=False)

@@ -305,6 +305,21 @@ def test_a_move_of_parameters_keeps_the_posterior_and_a_broken_one_does_not(case
         assert apply(case, bundle, tether_factor=3)[0]
 
 
+@pytest.mark.parametrize("case", LEARNED, ids=str)
+def test_a_finely_cut_trajectory_keeps_its_energy(case):
+    """A wrong force leaves the posterior as it is, and shows only in refusals."""
+    bundle = alone(case, "Hamiltonian")
+    move, *others = bundle.parameter_moves
+    fine = move._replace(step=np.array([0.01]), leaps=150)
+    before = States(*(part[: 20 * LANES] for part in exact_draws(case)[0][:2]))
+    target, bundle = (
+        lay_out(model_of(case), np.float32),
+        replace(bundle, parameter_moves=(fine, *others)),
+    )
+    after = harness.run(target, bundle, before, [case.beta], tether_of(case))
+    assert np.mean(after.values[:, 1] != before.values[:, 1]) > 0.97
+
+
 @pytest.mark.parametrize("case", [PUBLISHED[1], PUBLISHED[-1], LEARNED[1]], ids=str)
 def test_all_moves_together_keep_the_posterior_and_the_running_misfit(case):
     model, (before, weights) = model_of(case), exact_draws(case)
