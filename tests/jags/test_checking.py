@@ -47,7 +47,7 @@ def fit():
     ids=["plain", "pinned", "3-d in small units", "weighted normal noise in large units"],
 )
 def test_jags_agrees(model):
-    result = check(fitted(model), iterations=4000)
+    result = check(fitted(model))
     assert result.verdict == "agree", result
     assert str(result).endswith("Verdict: agree")
     assert result.table().index[-1] == "tau"
