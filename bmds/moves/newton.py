@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bmds.kernels.compiler import inlined, kernel
-from bmds.kernels.lanes import LANES, get, lane_sum, like, put, sqrt, where
+from bmds.kernels.lanes import LANES, add, get, lane_sum, like, sqrt, where
 from bmds.kernels.methods import method
 from bmds.kernels.metropolis import accepts, keep_or_undo, prior_energy
 from bmds.kernels.rows import BLOCK, cell_inputs, is_plain
@@ -104,8 +104,8 @@ class Newton(NamedTuple):
             zb = lane_normal(state.lane_streams) * free[1]
             step_b = (zb - gb) / lbb
             step_a = (za - ga - lba * step_b) / laa
-            put(x, (i, axes[0]), get(x, (i, axes[0])) + step_a)
-            put(x, (i, axes[1]), get(x, (i, axes[1])) + step_b)
+            add(x, (i, axes[0]), step_a)
+            add(x, (i, axes[1]), step_b)
             new = _fit(target, state, i, axes, free)
             back_a, back_b = new[1] - new[3] * step_a - new[4] * step_b, new[2] - new[5] * step_b
             squares = back_a * back_a + back_b * back_b - za * za - zb * zb

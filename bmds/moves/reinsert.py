@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bmds.kernels.compiler import inlined, kernel
-from bmds.kernels.lanes import absolute, get, like, put, sqrt, where
+from bmds.kernels.lanes import absolute, add, get, like, put, sqrt, where
 from bmds.kernels.methods import method
 from bmds.kernels.metropolis import accepts, keep_or_undo, object_energy, prior_energy
 from bmds.kernels.rows import know_misfit, map_misfit
@@ -52,7 +52,7 @@ def _make_way(x: Any, n_dims: int, i: int, movers: Any, radii: Any, sign: float)
             log_jacobian = log_jacobian + (0.0 * ratio + (n_dims - 2.0) * LN2 * log2(ratio))
             for k in range(n_dims):
                 gap = get(x, (j, k)) - get(x, (i, k))
-                put(x, (j, k), get(x, (j, k)) + (ratio - 1.0) * gap)
+                add(x, (j, k), (ratio - 1.0) * gap)
     return log_jacobian
 
 

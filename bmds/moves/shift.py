@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bmds.kernels.lanes import get, put
+from bmds.kernels.lanes import add
 from bmds.kernels.methods import method
 from bmds.kernels.metropolis import jitter
 from bmds.kernels.special import exp2
@@ -31,7 +31,7 @@ class Shift(NamedTuple):
         k = below(state.stream[0], self.steps.shape[1])
         step = jitter(state) * exp2(jitter(state) * 2.0) * self.steps[candidate, k]
         for at in range(sides[0], sides[1]):
-            put(x, (members[at], k), get(x, (members[at], k)) + step)
+            add(x, (members[at], k), step)
         accepted = judge_motion(target, state, members, sides, before)
         if state.adapting[0]:
             self.steps[candidate, k] *= step_factor(accepted, GOOD_RATE)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bmds.kernels.lanes import get, put, sqrt, where
+from bmds.kernels.lanes import add, get, put, sqrt, where
 from bmds.kernels.methods import method
 from bmds.kernels.metropolis import accepts, jitter, keep_or_undo, object_energy
 from bmds.kernels.state import TAU
@@ -47,7 +47,7 @@ class Walk(NamedTuple):
             reach = REACHES[below(state.stream[0], REACHES.size)]
             for k in range(self.free.shape[1]):
                 step = get(steps, k) * reach * jitter(state)
-                put(x, (i, first + k), get(x, (i, first + k)) + step)
+                add(x, (i, first + k), step)
             target.prior.settle(x, i)
             proposed = object_energy(target, state, i)
             accepted = accepts(state, proposed - energy)

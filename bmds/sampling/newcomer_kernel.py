@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bmds.kernels.compiler import entry, inlined, kernel
-from bmds.kernels.lanes import LANES, absolute, get, like, put, where
+from bmds.kernels.lanes import LANES, absolute, add, get, like, put, where
 from bmds.kernels.metropolis import accepts, jitter, keep_or_undo
 from bmds.kernels.pointer import pointer_to
 from bmds.kernels.rows import cells_misfit
@@ -90,7 +90,7 @@ def _walk(state: Any, slots: Any, proposals: Any, walk: int) -> None:
     reach = exp2(lane_uniform(state.lane_streams) * proposals.doublings[walk])
     for k in range(slots.size):
         at = len(state.x) - 1, slots[k]
-        put(state.x, at, get(state.x, at) + jitter(state) * reach * proposals.steps[walk, k])
+        add(state.x, at, jitter(state) * reach * proposals.steps[walk, k])
 
 
 @entry
