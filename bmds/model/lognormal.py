@@ -54,6 +54,11 @@ class LognormalKernel(NamedTuple):
         return (log2(squared) - observed) * root_weight, 2.0 / LN2 * root_weight / squared
 
     @method
+    def trade(self, constants: Any, squares: Any, excess: Any, root_weight: float) -> Any:
+        """The rise in misfit if two pairs trade distances. The first's datum is `excess` more."""
+        return log2(squares[0] / squares[1]) * (excess * (2.0 * root_weight**2))
+
+    @method
     def censored_misfit(self, constants: Any, squared: Any, ends: Any, root_weight: float) -> Any:
         return 0.0  # `interval` censors nothing
 

@@ -59,6 +59,11 @@ class NormalKernel(NamedTuple):
         return (distance - observed) * scale, scale / distance
 
     @method
+    def trade(self, constants: Any, squares: Any, excess: Any, root_weight: float) -> Any:
+        scale = constants[1] * root_weight
+        return (sqrt(squares[0]) - sqrt(squares[1])) * excess * (scale * scale)
+
+    @method
     def censored_misfit(self, constants: Any, squared: Any, ends: Any, root_weight: float) -> Any:
         return 0.0  # `interval` censors nothing
 

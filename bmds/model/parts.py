@@ -35,7 +35,7 @@ class Noise(Protocol):
     takes_zeros: ClassVar[bool]  # as data
     takes_bounds: ClassVar[bool]  # such as "<0.01"
     sets_scale: ClassVar[bool]  # if not, each draw is multiplied by its "scale"; see draws.py
-    least_squares: ClassVar[bool]  # then its kernel has the `residual` that newton.py needs
+    least_squares: ClassVar[bool]  # then its kernel has what newton.py and swap.py need
     repels: ClassVar[bool]  # whether near objects keep each other off; see reinsert.py
 
     @property

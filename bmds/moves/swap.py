@@ -1,18 +1,69 @@
 """An object and one of its anchors trade places.
 
 The move is its own inverse and keeps their own distance, so it is accepted with the ratio of the
-two objects' conditional densities.
+two objects' conditional densities. A partner of both keeps its two distances, which only trade
+data. Under least squares that changes one cross product, so one pass does for four rows.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from bmds.kernels.lanes import get, put
+from bmds.kernels.compiler import inlined
+from bmds.kernels.lanes import get, like, put
 from bmds.kernels.methods import method
-from bmds.kernels.metropolis import accepts, keep_or_undo, object_energy
+from bmds.kernels.metropolis import accepts, keep_or_undo, prior_energy
+from bmds.kernels.rows import cell_inputs, is_plain
+from bmds.kernels.shares import portion, shared
+from bmds.kernels.state import EARLIER, END, OF_ROW
 from bmds.moves.jump import Rota, Survey, new_rota, run_rota
 from bmds.moves.move import indices
+
+ROWS = 1.8  # what a try costs
+
+
+@inlined
+def _lone_rise(target: Any, x: Any, constants: Any, old: int, new: int, cell: int) -> Any:
+    """Of a cell in the row of object `old`, if that went to the place of `new`."""
+    rise = like(x, 0.0)
+    for i, sign in (old, -1.0), (new, 1.0):
+        squared, observed, root_weight = cell_inputs(target, x, i, cell, np.bool_(False))
+        none = like(x, 0.0), like(x, 1.0)
+        rise += sign * target.noise.add_misfit(constants, squared, observed, root_weight, none)[0]
+    return rise * (1.0 * (target.partners[cell] != new))
+
+
+@inlined
+def _add_cells(target: Any, x: Any, constants: Any, pair: Any, cells: Any, plain: bool) -> Any:
+    """Walk along both rows, which list their partners in the same order."""
+    (i, j), ((a, a_stop), (b, b_stop)), partners = pair, cells, target.partners
+    total = like(x, 0.0)
+    while a < a_stop or b < b_stop:
+        while a < a_stop and b < b_stop and partners[np.uint64(a)] == partners[np.uint64(b)]:
+            here, own, root_weight = cell_inputs(target, x, i, a, plain)
+            there, other, other_weight = cell_inputs(target, x, j, b, plain)
+            if root_weight != other_weight:
+                break
+            total += target.noise.trade(constants, (here, there), own - other, root_weight)
+            a, b = a + 1, b + 1
+        if a < a_stop and (b == b_stop or partners[a] <= partners[b]):
+            total, a = total + _lone_rise(target, x, constants, i, j, a), a + 1
+        elif b < b_stop:
+            total, b = total + _lone_rise(target, x, constants, j, i, b), b + 1
+    return constants[0] * total
+
+
+@shared
+def _rise(share: int, count: int, target: Any, state: Any, i: int, j: int) -> Any:
+    x, parts = state.x, target.parts
+    constants = target.noise.constants(state.parameters, x)
+    cells = (
+        portion(parts[i, EARLIER], parts[i, END], share, count),
+        portion(parts[j, EARLIER], parts[j, END], share, count),
+    )
+    if is_plain(target, x):
+        return _add_cells(target, x, constants, (i, j), cells, np.bool_(True))
+    return _add_cells(target, x, constants, (i, j), cells, np.bool_(False))
 
 
 class Swap(NamedTuple):
@@ -26,12 +77,14 @@ class Swap(NamedTuple):
     @method
     def attempt(self, target: Any, state: Any, candidate: int) -> Any:
         i, j = self.pairs[candidate, 0], self.pairs[candidate, 1]
-        before = object_energy(target, state, i) + object_energy(target, state, j)
+        rise = _rise(state.seats, state.shares[OF_ROW], (target, state, i, j))
+        rise = rise * like(state.x, get(state.beta, 0))
+        rise = rise - prior_energy(target, state, i) - prior_energy(target, state, j)
         for k in range(target.lower.shape[1]):
             put(state.x, (i, k), get(state.saved, (j, k)))
             put(state.x, (j, k), get(state.saved, (i, k)))
-        after = object_energy(target, state, i) + object_energy(target, state, j)
-        accepted = accepts(state, after - before)
+        rise = rise + prior_energy(target, state, i) + prior_energy(target, state, j)
+        accepted = accepts(state, rise)
         keep_or_undo(state, i, accepted)
         keep_or_undo(state, j, accepted)
         return accepted
@@ -45,4 +98,4 @@ def swap(survey: Survey) -> Swap:
     pairs = indices(
         np.column_stack(divmod(np.unique(pairs.min(axis=1) * n + pairs.max(axis=1)), n))
     )
-    return Swap(new_rota(survey.need[pairs].max(axis=1, initial=0), 4), pairs)
+    return Swap(new_rota(survey.need[pairs].max(axis=1, initial=0), ROWS), pairs)

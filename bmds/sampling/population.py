@@ -76,6 +76,8 @@ class Population:
         self._jumps = dict(JUMPS)
         if not model.noise.repels:
             del self._jumps[reinsert]
+        if not model.noise.least_squares:
+            del self._jumps[swap]
         slots = [*range(n_dims), *[axes] * bool(own)]
         self.unknowns = n * len(slots)
         for some in maps.reshape(-1, LANES, n, n_dims):

@@ -19,6 +19,7 @@ from bmds.kernels.rows import row_misfit
 from bmds.model.flexible import flexible_model
 from bmds.model.published import published_model
 from bmds.moves.newton import _row_sums
+from bmds.moves.swap import _rise
 from bmds.sampling import bundle, layout
 from bmds.sampling.bundle import Bundle, Stretch, new_state
 from tests import harness, twins
@@ -171,6 +172,27 @@ def test_cutting_the_sums_into_shares_changes_none(kind, n, monkeypatch):
             gradient_of(target, state, *sums[2:])
         found.append(np.concatenate(sums, axis=None))
     assert_allclose(*found, 1e-9, 1e-9)
+
+
+@numba.njit(_nrt=False)
+def rise_by_swapping(target, state, i, j, shares):
+    put(state.misfit, 0, _rise(state.seats, shares, (pointer_to(target), pointer_to(state), i, j)))
+
+
+@pytest.mark.parametrize("kind", KINDS[:2])
+@pytest.mark.parametrize(("n_dims", "weighted"), [(1, False), (2, False), (2, True), (3, False)])
+@pytest.mark.parametrize("observed", [0.2, 0.7, 1])
+def test_one_pass_gives_what_a_swap_does_to_the_energy(kind, n_dims, weighted, observed):
+    model, states = problem(kind, 11, n_dims, weighted, observed)
+    if weighted:  # so that some partners have the same weight in both rows
+        pairs = replace(model.observations, weights=np.ceil(model.observations.weights))
+        model = replace(model, observations=pairs)
+    state = state_of(target := layout.lay_out(model, np.float64), states)
+    for i, j, shares in [(0, 1, 1), (0, 10, 8), (3, 7, 1), (4, 5, 2), (9, 10, 1)]:
+        rise_by_swapping(target, state, i, j, shares)
+        swapped = states._replace(x=states.x.copy())
+        swapped.x[:, [i, j]] = states.x[:, [j, i]]
+        assert_allclose(state.misfit, energies(model, swapped) - energies(model, states), atol=1e-7)
 
 
 @numba.njit(_nrt=False)

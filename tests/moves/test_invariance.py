@@ -215,8 +215,8 @@ OBJECT_MOVES = [
     (case, name, detail)
     for case in PUBLISHED + LEARNED
     for name, detail, applies in [
-        *((name, None, True) for name in ("Walk", "Swap", "Relocate", "Shift")),
-        ("Newton", None, case.noise != "student"),
+        *((name, None, True) for name in ("Walk", "Relocate", "Shift")),
+        *((name, None, case.noise != "student") for name in ("Newton", "Swap")),
         ("Reinsert", None, case.noise == "lognormal"),
         ("Walk", "own", case.noise == "student"),
         ("Turn", None, case.n_dims > 1),
