@@ -1,7 +1,7 @@
 """The quantities by which mixing is judged. None depends on how a draw is turned."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from bmds.model.model import Model
 
 ENOUGH = 300  # distances, or entries of one parameter
 HUB_PARTNERS = 5  # times the median number
+TEMPORARIES = 4  # that a block of values is copied into
 
 
 def monitored_pairs(n: int) -> np.ndarray:
@@ -44,13 +45,22 @@ class Monitor:
         pairs = pairs[free[pairs].any(axis=(1, 2))]  # two pins' distance is a constant
         return cls(model.observations.labels, pairs, np.argwhere(free & model.constrained))
 
+    def __len__(self) -> int:
+        """Without the parameters."""
+        return len(self.pairs) + len(self.cells)
+
+    def select(self, chosen: np.ndarray) -> "Monitor":
+        """By a mask of the distances and coordinates."""
+        of_pairs, of_cells = np.split(chosen, [len(self.pairs)])
+        return replace(self, pairs=self.pairs[of_pairs], cells=self.cells[of_cells])
+
     def values(self, x: np.ndarray, parameters: Mapping[str, np.ndarray]) -> Iterator[np.ndarray]:
         """(quantities, draws), some at a time. The maps `x` are (draws, n_dims, n)."""
         by_object = np.ascontiguousarray(x.T)
-        for at in blocks(len(self.pairs), len(x)):
+        for at in blocks(len(self.pairs), TEMPORARIES * len(x)):
             gaps = by_object[self.pairs[at, 0]] - by_object[self.pairs[at, 1]]
             yield np.sqrt(np.einsum("pks,pks->ps", gaps, gaps))
-        for at in blocks(len(self.cells), len(x)):
+        for at in blocks(len(self.cells), TEMPORARIES * len(x)):
             yield by_object[self.cells[at, 0], self.cells[at, 1]]
         yield np.array(list(scalars(parameters).values()))
 

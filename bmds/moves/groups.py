@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.cluster.hierarchy import leaves_list, linkage
+from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist
 
 from bmds.data.observations import Observations
@@ -49,7 +49,8 @@ def find_groups(
     if 2 < len(free) <= MOST_CLUSTERED:
         some = maps[:: -(-len(maps) // 4), free]
         tree = linkage(pdist(np.hstack(list(some))) / np.sqrt(len(some)), "average")
-        free, (starts, counts, sizes, gaps) = free[leaves_list(tree)], _branches(tree)
+        leaves, starts, counts, sizes, gaps = _branches(tree)
+        free = free[leaves]
         isolation = np.minimum(gaps / (ISOLATED * sizes + 1e-300), 1)
         parts.append((starts, counts, n - counts, isolation, sizes / 2, gaps / counts))
     if whole:
@@ -73,14 +74,14 @@ def find_groups(
 
 
 def _branches(tree: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Each proper branch's first leaf, its count of leaves, its height and its parent's."""
+    """The leaves in order; each proper branch's first and count; its height and its parent's."""
     n, children = len(tree) + 1, tree[:, :2].astype(int)
     counts, starts = np.append(np.ones(n, int), tree[:, 3].astype(int)), [0] * (2 * n - 1)
     for node, (left, right) in reversed(list(enumerate(children.tolist(), n))):
         starts[left], starts[right] = starts[node], starts[node] + counts[left]
     gaps = np.empty(2 * n - 1)
     gaps[children] = tree[:, 2:3]
-    return np.array(starts[n:-1]), counts[n:-1], tree[:-1, 2], gaps[n:-1]
+    return np.argsort(starts[:n]), np.array(starts[n:-1]), counts[n:-1], tree[:-1, 2], gaps[n:-1]
 
 
 def find_tight_pairs(observations: Observations, unit: float) -> tuple[np.ndarray, np.ndarray]:

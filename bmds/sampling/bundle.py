@@ -78,12 +78,13 @@ def run_stretch(
     target: Target,
     bundle: Bundle,
     stretch: Stretch,
+    work: float,
     threads: int,
     carry_on: Callable[[float], bool],
 ) -> Outcome:
     """Run a copy of the bundle, so that a task that is lost can simply be run again.
 
-    `carry_on` is told the share that is done, and may stop the run.
+    `work` is a sweep's. `carry_on` is told the share that is done, and may stop the run.
     """
     target = _each_array(target, lambda array: np.require(array, requirements=["C", "A", "W"]))
     fields = _each_array(tuple(vars(bundle).values()), _copy)
@@ -93,8 +94,8 @@ def run_stretch(
         _new_trace(bundle, stretch, ladders),
         (bundle.object_moves, bundle.parameter_moves),
     )
-    step, cooling = max(1, int(CHUNK / work_per_sweep(target, bundle))), _cooling(bundle, stretch)
-    with helped_by(min(threads, _useful_threads(bundle, state)) - 1) as seats:
+    step, cooling = max(1, int(CHUNK / work)), _cooling(bundle, stretch)
+    with helped_by(_useful_threads(bundle, state, threads) - 1) as seats:
         state = state._replace(seats=seats)
         for first in range(0, stretch.sweeps, step):
             last = min(first + step, stretch.sweeps)
@@ -112,13 +113,15 @@ def _shares(target: Target) -> tuple[int, int]:
     return min(of_row, MOST_SHARES), min(of_map, MOST_SHARES)
 
 
-def _useful_threads(bundle: Bundle, state: State) -> int:
+def _useful_threads(bundle: Bundle, state: State, offered: int) -> int:
     """As many as can share most of the work. The parameters' moves read the whole map."""
+    if offered == 1:
+        return 1
     by_row, by_map = (
         sum(move.rows(len(bundle.x)) for move in moves)
         for moves in (bundle.object_moves, bundle.parameter_moves)
     )
-    return state.shares[OF_MAP if by_map > by_row else OF_ROW]
+    return min(offered, state.shares[OF_MAP if by_map > by_row else OF_ROW])
 
 
 def _new_ladders(bundle: Bundle, stretch: Stretch) -> Ladders:

@@ -95,7 +95,7 @@ class Population:
     def run(self, stage: str, stretch: Stretch, sweeps_to_follow: float = 0) -> list[Outcome]:
         work, threads = self.sweep_work, self._runner.threads_each(len(self.bundles))
         jobs = [
-            partial(run_stretch, *task, stretch, threads)
+            partial(run_stretch, *task, stretch, work / len(self.bundles), threads)
             for task in zip(self.targets, self.bundles, strict=True)
         ]
         outcomes = self._runner.run(stage, jobs, stretch.sweeps * work, sweeps_to_follow * work)

@@ -1,5 +1,6 @@
 """How a round mixed, in the few figures from which the next is planned."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,20 +36,27 @@ def read(monitor: Monitor, draws: Draws, ladders: int, to_plan: bool) -> tuple[R
     Only a plan needs ranks, and the later half: if that alone has the greater ESS, the start was
     still drifting.
     """
-    blocks = monitor.values(draws.x, draws.parameters)
-    sizes = np.hstack([_sizes(block.reshape(len(block), ladders, -1), to_plan) for block in blocks])
-    usual, least = (int(share * (sizes.shape[1] - 1)) for share in (EXCUSED, RAREST))
-    whole, ranked, later = np.sort(sizes).tolist()
-    reading = Reading(ladders, max(whole[usual], later[usual]), whole[least], ranked[least])
-    return reading, monitor.by_object(np.median(whole) / sizes[0])
+
+    def by_ladder(some: Monitor) -> Iterator[np.ndarray]:
+        blocks = some.values(draws.x, draws.parameters)
+        return (block.reshape(len(block), ladders, -1) for block in blocks)
+
+    whole, later = np.hstack([_sizes(block, to_plan) for block in by_ladder(monitor)])
+    ranked = whole.copy()
+    if to_plan:
+        slow = np.ones(len(whole), bool)  # the parameters come last, and are all ranked
+        slow[np.argsort(whole[: len(monitor)])[int(RANKED * len(monitor)) :]] = False
+        blocks = by_ladder(monitor.select(slow[: len(monitor)]))
+        ranked[slow] = np.fmax(whole[slow], np.hstack([mixing(each).ess_bulk for each in blocks]))
+    usual, least = (int(share * (len(whole) - 1)) for share in (EXCUSED, RAREST))
+    sizes = np.sort([whole, later, ranked])
+    reading = Reading(ladders, float(sizes[:2, usual].max()), *sizes[::2, least].tolist())
+    return reading, monitor.by_object(np.median(whole) / whole)
 
 
 def _sizes(values: np.ndarray, to_plan: bool) -> np.ndarray:
-    """Each quantity's ESS; the same with the slowest few rank-normalised; and the later half's."""
-    sizes, half = np.tile(ess(values), (3, 1)), values.shape[2] // 2
-    slowest = np.argsort(sizes[0])[: int(RANKED * len(values))]
-    if to_plan and len(slowest):
-        sizes[1, slowest] = np.fmax(sizes[0, slowest], mixing(values[slowest]).ess_bulk)
-    if to_plan and half >= FEWEST_DRAWS:
-        sizes[2] = ess(values[:, :, half:])
-    return sizes
+    """Each quantity's ESS, and that of its later half."""
+    whole, half = ess(values), values.shape[2] // 2
+    return np.array(
+        [whole, ess(values[:, :, half:]) if to_plan and half >= FEWEST_DRAWS else whole]
+    )
