@@ -48,7 +48,7 @@ def share_out(rota: Rota, tally: np.ndarray, rows: float) -> np.ndarray:
     chances = (accepted + 0.1) / (tried + 1)
     weights = np.sqrt(np.minimum(chances, 0.25) / rota.costs) * rota.merits
     rates = rows * weights / max(weights @ rota.costs, 1e-300)
-    return np.minimum(rates, np.minimum(rota.merits, MOST_TRIES))
+    return np.minimum(rates, np.minimum(0.7 * rota.merits, MOST_TRIES))
 
 
 @inlined

@@ -26,7 +26,7 @@ from bmds.kernels.stream import lane_normal, uniform
 from bmds.moves.walk import Walk
 
 ROWS_PER_FIT = 1.7
-TRIES_PER_REFUSAL, MOST_TRIES = 12.0, 5.0
+TRIES_PER_REFUSAL, MOST_TRIES = 9.0, 5.0
 FAR = 6.0  # SDs from the fit's centre; beyond them the drift halves, or no way back would be likely
 RIDGE = 1.0001  # on H's diagonal, so that rounding leaves it positive
 
