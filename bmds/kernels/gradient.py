@@ -6,11 +6,10 @@ import numpy as np
 
 from bmds.kernels.compiler import inlined, kernel
 from bmds.kernels.lanes import LANES, add, get, like, put
-from bmds.kernels.pointer import copy_of
+from bmds.kernels.pointer import contents, pointer_to
 from bmds.kernels.rows import cell_inputs, is_plain
 from bmds.kernels.shares import add_each, shared
 from bmds.kernels.state import EARLIER_CENSORED, LATER, LATER_CENSORED, OF_MAP
-from bmds.kernels.table import contents, table
 
 
 @inlined
@@ -63,13 +62,14 @@ def cell_pull(target: Any, x: Any, constants: Any, i: int, cell: int, sums: Any)
 @kernel
 def _add_rows(pointer: Any, state: Any, gradient: Any, first: int, apart: int) -> Any:
     """Fill `gradient` as `_share_pull` does, and return the noise's sums."""
-    target, x = copy_of(pointer), state.x
+    # A loop that writes to arrays can keep only a local copy in registers.
+    target, x = pointer_to(contents(pointer)), state.x
     noise, parts, last = target.noise, target.parts, x.shape[1] - 1
-    constants, total = table(noise.constants(state.parameters, x)), noise.no_sums(x)
+    constants, total = pointer_to(noise.constants(state.parameters, x)), noise.no_sums(x)
     for at in range(gradient.size // LANES):
         put(gradient, at, 0.0)
     for i in range(first, len(parts), apart):
-        sums = table(noise.no_sums(x))
+        sums = pointer_to(noise.no_sums(x))
         if is_plain(target, x) & (gradient.shape[1] == x.shape[1]):  # tells LLVM its stride
             own = _exact_pulls(target, x, constants, sums, gradient, i, np.bool_(True))
         else:
@@ -95,7 +95,7 @@ def fill_gradient(target: Any, state: Any, gradient: Any, of_parameters: Any) ->
     x, count, last = state.x, state.shares[OF_MAP], state.x.shape[1] - 1
     sums = _add_all_rows(state.seats, count, (target, state))
     target.noise.start_gradient(state.parameters, of_parameters)
-    target.noise.add_gradient(state.parameters, table(sums), of_parameters)
+    target.noise.add_gradient(state.parameters, pointer_to(sums), of_parameters)
     total = state.gradients[0]
     for share in range(1, count):
         more = state.gradients[share]

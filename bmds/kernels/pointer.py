@@ -46,10 +46,5 @@ def pointer_to(_: Any, target: Any) -> Any:
 
 
 @intrinsic
-def copy_of(_: Any, pointer: Any) -> Any:
-    """A pointer to a local copy, which a loop that writes to arrays can keep in registers."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return cgutils.alloca_once_value(builder, builder.load(args[0]))
-
-    return pointer(pointer), generate
+def contents(_: Any, pointer: Any) -> Any:
+    return pointer.target(pointer), lambda _, builder, __, args: builder.load(args[0])

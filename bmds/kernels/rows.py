@@ -10,10 +10,10 @@ import numpy as np
 
 from bmds.kernels.compiler import entry, inlined, kernel
 from bmds.kernels.lanes import get, like, put
+from bmds.kernels.pointer import pointer_to
 from bmds.kernels.shares import portion, shared
 from bmds.kernels.special import log2
 from bmds.kernels.state import EARLIER, EARLIER_CENSORED, END, LATER, LATER_CENSORED, OF_MAP, OF_ROW
-from bmds.kernels.table import table
 
 BLOCK = 256  # cells summed before they join the total, which bounds the rounding in long rows
 
@@ -64,7 +64,7 @@ def _add_cells(target: Any, x: Any, constants: Any, i: int, cells: Any, plain: b
 def cells_misfit(target: Any, state: Any, i: int, start: int, stop: int) -> Any:
     """Of a range of cells in row i."""
     x, noise, middle = state.x, target.noise, min(target.parts[i, LATER_CENSORED], stop)
-    constants, total = table(noise.constants(state.parameters, x)), like(x, 0.0)
+    constants, total = pointer_to(noise.constants(state.parameters, x)), like(x, 0.0)
     plain = is_plain(target, x)
     while start < middle:
         cells = start, min(start + BLOCK, middle)

@@ -13,11 +13,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bmds.kernels.compiler import inlined
-from bmds.kernels.lanes import absolute, alike, get, like, maximum, minimum, put, sqrt, where
+from bmds.kernels.lanes import absolute, add, alike, get, like, maximum, minimum, put, sqrt, where
 from bmds.kernels.methods import method
+from bmds.kernels.pointer import contents, pointer_to
 from bmds.kernels.special import LN2, log2, split
 from bmds.kernels.state import TAU
-from bmds.kernels.table import contents, count_up_to, table, zeros
+from bmds.kernels.table import count_up_to, zeros
 
 PIECES = 4  # their slopes follow tau among the parameters
 # With this scale, sigma is estimated as the SD if the errors are in fact normal.
@@ -65,6 +66,16 @@ def _add_push(ends: Any, sums: Any, y: Any, push: Any) -> None:
 
 
 @inlined
+def _scores(ends: Any, constants: Any, squared: Any, interval: Any, root_weight: float) -> Any:
+    """Of a censored value's two bounds."""
+    fitted, scale = log2(squared), constants[KAPPA] * root_weight
+    return (
+        (_transformed(ends, constants, interval[0]) - fitted) * scale,
+        (_transformed(ends, constants, interval[1]) - fitted) * scale,
+    )
+
+
+@inlined
 def _probability(low: Any, high: Any) -> Any:
     """Between two scores, without cancellation in the tails; and the density at each."""
     root_low, root_high = 1.0 / sqrt(1.0 + low * low), 1.0 / sqrt(1.0 + high * high)
@@ -87,7 +98,7 @@ class StudentKernel(NamedTuple):
 
     @method
     def constants(self, parameters: Any, x: Any) -> Any:
-        found, product = table(zeros(x, N_CONSTANTS)), like(x, 1.0)
+        found, product = pointer_to(zeros(x, N_CONSTANTS)), like(x, 1.0)
         found[0], found[SLOPES] = like(x, 2.5 * LN2), like(x, 1.0)
         for k in range(PIECES):
             slope = like(x, get(parameters, 1 + k)) + self.least[k]
@@ -112,9 +123,7 @@ class StudentKernel(NamedTuple):
 
     @method
     def censored_misfit(self, constants: Any, squared: Any, ends: Any, root_weight: float) -> Any:
-        fitted, scale = log2(squared), constants[KAPPA] * root_weight
-        low = (_transformed(self.ends, constants, ends[0]) - fitted) * scale
-        high = (_transformed(self.ends, constants, ends[1]) - fitted) * scale
+        low, high = _scores(self.ends, constants, squared, ends, root_weight)
         return log2(_probability(low, high)[0]) * -0.4
 
     @method
@@ -167,9 +176,8 @@ class StudentKernel(NamedTuple):
     def censored_pull(
         self, constants: Any, squared: Any, ends: Any, root_weight: float, sums: Any
     ) -> Any:
-        fitted, scale = log2(squared), constants[KAPPA] * root_weight
-        low = (_transformed(self.ends, constants, ends[0]) - fitted) * scale
-        high = (_transformed(self.ends, constants, ends[1]) - fitted) * scale
+        low, high = _scores(self.ends, constants, squared, ends, root_weight)
+        scale = constants[KAPPA] * root_weight
         probability, at_low, at_high = _probability(low, high)
         by_low, by_high = at_low * (-1.0 / LN2) / probability, at_high / LN2 / probability
         _add_push(self.ends, sums, ends[0], by_low * scale)
@@ -192,7 +200,7 @@ class StudentKernel(NamedTuple):
             for segment in range(SEGMENTS):  # off the piece, its slope acts through the nearer end
                 end = self.ends[2 * k + (segment > 2 * k)] * (segment != 2 * k + 1)
                 along = along + sums[PUSHES + segment] * (end - self.origins[k])
-            put(gradient, 1 + k, get(gradient, 1 + k) - LN2 * excess * along)
+            add(gradient, 1 + k, -LN2 * excess * along)
 
     @method
     def restoring(self, parameters: Any, p: int) -> Any:

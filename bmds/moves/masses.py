@@ -8,9 +8,9 @@ import numpy as np
 from bmds.kernels.compiler import inlined, kernel
 from bmds.kernels.gradient import cell_pull
 from bmds.kernels.lanes import LANES, add, get, lane_sum, put, sqrt
+from bmds.kernels.pointer import pointer_to
 from bmds.kernels.state import END, TAU
 from bmds.kernels.stream import below
-from bmds.kernels.table import table
 
 CELLS, MEMORY = 1024, 0.5  # read in a sweep for the common variables; what stays of the last
 
@@ -38,7 +38,7 @@ def learn_common(target: Any, state: Any, information: Any, scores: Any) -> None
     """From the outer products of some pairs' gradients, which a lane gives even far from rest."""
     x, noise, (level, spread) = state.x, target.noise, level_and_spread(scores)
     constants, apart = (
-        table(noise.constants(state.parameters, x)),
+        pointer_to(noise.constants(state.parameters, x)),
         1 + target.partners.size // CELLS,
     )
     cell, old = below(state.stream[0], apart), MEMORY * (information.flat[0] > 0)
@@ -49,7 +49,7 @@ def learn_common(target: Any, state: Any, information: Any, scores: Any) -> None
         put(information, at, old * get(information, at))
     for i in range(len(x)):
         while cell < target.parts[i, END]:
-            sums = table(noise.no_sums(x))
+            sums = pointer_to(noise.no_sums(x))
             squared, pull = cell_pull(target, x, constants, i, cell, sums)
             j = target.partners[cell]
             for a in range(len(scores)):
