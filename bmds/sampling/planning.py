@@ -16,7 +16,7 @@ LEGIBLE_ESS = 50  # a smaller one forecasts nothing
 MOVED = 1.5  # effective draws in each ladder; one that never mixes shows about 1
 RUNG_GAP = 1.5  # between neighbouring log betas, times the root of the number of unknowns
 GROWTH = 3  # of a trial over the last
-LONGEST_FORECAST = 10  # a kept round over its trial; beyond it, a search is likely to pay
+LONGEST_FORECAST = 8  # a kept round over its trial; beyond it, a search is likely to pay
 # Replicas cross a ladder by diffusion, so these are a round's sweeps for each squared rung. A
 # search only has to send the best maps down. A trial pays for its hot lanes with every draw.
 SEARCH_CROSSING, TRIAL_CROSSING = 1, 12
