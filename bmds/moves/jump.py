@@ -16,14 +16,13 @@ from bmds.moves.move import Move
 
 MOST_SEARCHED, FEWEST_SEARCHED = 2**17, 8  # in the search for neighbours: points; maps
 MOST_TRIES = 12.0  # of one candidate in a sweep
-TRIES_PER_MERIT = 0.7  # in a sweep, if work were free
 
 
 class Rota(NamedTuple):
     """The rates are fixed while a stretch runs, so the choice never depends on the state."""
 
     rates: np.ndarray  # mean tries of each candidate in a sweep
-    merits: np.ndarray  # how much each deserves to be tried, where 1 is typical
+    merits: np.ndarray  # how many tries in a sweep each would deserve, if work were free
     costs: np.ndarray  # in rows
     tally: np.ndarray  # (2, candidates): lanes that have tried, and that have accepted
 
@@ -49,7 +48,7 @@ def share_out(rota: Rota, tally: np.ndarray, rows: float) -> np.ndarray:
     chances = (accepted + 0.1) / (tried + 1)
     weights = np.sqrt(np.minimum(chances, 0.25) / rota.costs) * rota.merits
     rates = rows * weights / max(weights @ rota.costs, 1e-300)
-    return np.minimum(rates, np.minimum(TRIES_PER_MERIT * rota.merits, MOST_TRIES))
+    return np.minimum(rates, np.minimum(rota.merits, MOST_TRIES))
 
 
 @inlined
