@@ -65,7 +65,7 @@ def test_raw_data_are_scored_as_their_dissimilarities():
 
 def test_too_little_effort_is_a_warning():
     with pytest.warns(bmds.ConvergenceWarning, match="Raise effort"):
-        choice = bmds.choose_dims(planar(0, 4), [2], effort=1e-6)
+        choice = bmds.choose_dims(bmds.datasets.senate109(), [2], model="published", effort=1e-6)
     assert not choice.converged
     assert "<table" in choice._repr_html_()
 

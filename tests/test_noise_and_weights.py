@@ -36,14 +36,17 @@ def test_intervals_cover_the_distances_and_sigma_is_recovered(noise, weighted):
 
 
 def test_weights_sharpen_the_map():
-    rng = np.random.default_rng(0)
-    weights = rng.choice([1.0, 25.0], 435)
-    truth, D = simulate(rng, "lognormal", 0.15, weights)
-    weighted, plain = (
-        np.std(np.log(pdist(bmds.bayesian_mds(D, weights=w, **LIGHT).positions) / truth))
-        for w in (weights, None)
-    )
-    assert weighted < 0.6 * plain  # theory gives 0.38
+    rng, ratios = np.random.default_rng(0), []
+    for _ in range(8):
+        weights = rng.choice([1.0, 25.0], 435)
+        truth, D = simulate(rng, "lognormal", 0.15, weights)
+        weighted, plain = (
+            np.std(np.log(pdist(bmds.bayesian_mds(D, weights=w, **LIGHT).positions) / truth))
+            for w in (weights, None)
+        )
+        ratios.append(weighted / plain)
+    print(f"error with weights over that without: {np.mean(ratios):.2f} ({stats.sem(ratios):.2f})")
+    assert np.mean(ratios) < 0.6  # theory gives 0.38
 
 
 def test_equal_weights_are_none_and_zero_is_missing():
