@@ -27,7 +27,6 @@ from bmds.sampling.settings import Settings
 # Work is in cells (see bundle.py). A core does about 5e8 a second.
 MOST_WORK = 6e11  # at effort 1
 SLIGHT_WORK = 5e5  # less than a round's overhead, so no kept round is shorter
-TUNING = 4  # a trial's sweeps for each that tunes it; twice as many as tune it anneal
 RECORDED = 1024  # draws in a round, at least
 MANY_SAMPLES = 5000  # beyond them, the goal for ESS grows with their square root
 
@@ -53,7 +52,7 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
     stretch = Stretch(FIRST_SWEEPS // 2, np.ones(1), population.tether(), adapting=True, rough=True)
     population.probe("Starting", stretch)
     slight = math.ceil(SLIGHT_WORK / population.sweep_work)
-    burn_in = math.ceil(settings.burn_in * settings.chains / replicas / (1 + 3 / TUNING))
+    burn_in = settings.burn_in * settings.chains // replicas
     plan, anneals = Plan(max(FIRST_SWEEPS, slight // 2, burn_in), search=1), 0
     need: np.ndarray | None = None
     traces: list[Trace] = []
@@ -110,7 +109,7 @@ def _tune(population: Population, plan: Plan, need: np.ndarray | None, chains: i
         planning.ladder(max(rungs, 1), population.unknowns, melted)
         for rungs in (plan.rungs, plan.search)
     )
-    sweeps = max(plan.sweeps // (2 * TUNING if plan.kept else TUNING), FIRST_SWEEPS // 2)
+    sweeps = max(plan.sweeps // (8 if plan.kept else 4), FIRST_SWEEPS // 2)
     tuning = Stretch(sweeps, betas, tether, adapting=True)
     search, ahead = replace(tuning, sweeps=2 * tuning.sweeps, betas=long_ladder), 4 * plan.sweeps
     if plan.melts:
