@@ -19,9 +19,9 @@ GROWTH = 3  # of a trial over the last
 LONGEST_FORECAST = 8  # a kept round over its trial; beyond it, a search is likely to pay
 # Replicas cross a ladder by diffusion, so these are a round's sweeps for each squared rung. A
 # search only has to send the best maps down. A trial pays for its hot lanes with every draw.
-SEARCH_CROSSING, TRIAL_CROSSING = 1, 12
+SEARCH_CROSSING, TRIAL_CROSSING = 4, 16
 LEAST_HEATING = 1.5  # a ladder that cannot divide beta by this much is not worth its lanes
-FULL_JUMP_SWEEPS = 64  # in a round
+FULL_JUMP_SWEEPS = 128  # in a round
 HOPELESS = 6.0  # SDs of the energy
 MELTING_PRECISION = 30.0  # tau times an object's partners, at which objects pass each other
 

@@ -115,8 +115,7 @@ def _tune(population: Population, plan: Plan, need: np.ndarray | None, chains: i
     if plan.melts:
         # Exchanges send replicas that froze badly to the hot end, so those start afresh.
         population.run("Annealing", replace(search, melt=melted, rough=True), ahead)
-    sharing = chains // len(population.bundles)  # which lengthens rounds, barriers or none
-    share = planning.jump_share(plan.sweeps // sharing // (2 if plan.kept else 1))
+    share = planning.jump_share(plan.sweeps // (2 if plan.kept else 1))
     population.survey(need, share)
     if plan.search > plan.rungs:
         population.restart(population.run("Sorting", replace(search, draws=LANES), ahead), chains)
