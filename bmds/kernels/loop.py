@@ -38,6 +38,7 @@ def _exchange(state: Any, ladders: Any, first: int) -> None:
 def _record(state: Any, lanes: Any, trace: Any, draw: int) -> None:
     for ladder in range(lanes.shape[0]):
         lane, count = lanes[ladder, 0], state.parameters.shape[0]
+        trace.lanes[ladder, draw] = lane
         for p in range(count):
             trace.parameters[ladder, draw, p] = state.parameters[p, lane]
         trace.parameters[ladder, draw, count] = state.misfit[lane]

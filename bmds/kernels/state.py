@@ -68,3 +68,4 @@ class Trace(NamedTuple):
     sweeps: np.ndarray  # after which sweeps, ascending
     x: np.ndarray  # (ladders, draws, slots, n)
     parameters: np.ndarray  # (ladders, draws, count + 1), ending with the misfit
+    lanes: np.ndarray  # (ladders, draws): which replica it was

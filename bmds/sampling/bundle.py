@@ -136,6 +136,7 @@ def _new_trace(bundle: Bundle, stretch: Stretch, ladders: Ladders) -> Trace:
         np.arange(1, stretch.draws + 1) * stretch.sweeps // max(stretch.draws, 1) - 1,
         np.empty((*shape, slots, n), bundle.x.dtype),
         np.empty((*shape, len(bundle.parameters) + 1)),
+        np.empty(shape, bundle.lanes.dtype),
     )
 
 
@@ -144,7 +145,7 @@ def ending(trace: Trace, sweeps: int, count: int) -> Trace:
     available = np.sum(trace.sweeps > trace.sweeps[-1] - sweeps)
     count = min(count, available)
     at = -1 - np.arange(count)[::-1] * available // max(count, 1)
-    return Trace(trace.sweeps[at], trace.x[:, at], trace.parameters[:, at])
+    return Trace(trace.sweeps[at], trace.x[:, at], trace.parameters[:, at], trace.lanes[:, at])
 
 
 def joined(earlier: Trace, later: Trace) -> Trace:
@@ -153,6 +154,7 @@ def joined(earlier: Trace, later: Trace) -> Trace:
         np.append(earlier.sweeps - earlier.sweeps[-1:] - 1, later.sweeps),
         np.hstack([earlier.x, later.x]),
         np.hstack([earlier.parameters, later.parameters]),
+        np.hstack([earlier.lanes, later.lanes]),
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from bmds.diagnostics.verdict import LEAST_ESS
 from bmds.kernels.lanes import LANES
-from bmds.sampling.reading import Reading
+from bmds.sampling.reading import MOST_MEMORY, Reading
 
 FIRST_SWEEPS = 16
 MARGIN = 1.8  # on the verdict's ESS, since both the forecast and the verdict are estimates
@@ -19,9 +19,9 @@ GROWTH = 3  # of a trial over the last
 LONGEST_FORECAST = 8  # a kept round over its trial; beyond it, a search is likely to pay
 # Replicas cross a ladder by diffusion, so these are a round's sweeps for each squared rung. A
 # search only has to send the best maps down. A trial pays for its hot lanes with every draw.
-SEARCH_CROSSING, TRIAL_CROSSING = 4, 16
+SEARCH_CROSSING, TRIAL_CROSSING = 1, 12
 LEAST_HEATING = 1.5  # a ladder that cannot divide beta by this much is not worth its lanes
-FULL_JUMP_SWEEPS = 128  # in a round
+FULL_JUMP_SWEEPS = 64  # in a round
 HOPELESS = 6.0  # SDs of the energy
 MELTING_PRECISION = 30.0  # tau times an object's partners, at which objects pass each other
 
@@ -63,7 +63,8 @@ def next_plan(last: Plan, reading: Reading, goal: float, most_rungs: int) -> Pla
     If only a few quantities are slow, jumps aimed at them may well do, so that round is kept.
     """
     usual = MARGIN * goal / reading.ess
-    growth = max(usual, MARGIN * goal * WORST_SHARE / reading.least_bulk)
+    worst = max(goal * WORST_SHARE / reading.least_bulk, reading.memory / MOST_MEMORY)
+    growth = max(usual, MARGIN * worst)
     most = 2 * MARGIN if last.kept else LONGEST_FORECAST * goal / LEAST_ESS
     foreseen = growth == usual or reading.least_bulk >= MOVED * reading.ladders
     if legible(reading) and foreseen and growth <= most:

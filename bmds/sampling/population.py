@@ -41,12 +41,12 @@ from bmds.sampling.runner import Runner
 
 # The most rows that each jump may evaluate, per object and sweep. A local move takes about 4.
 JUMPS: dict[Callable[[Survey], Jump], float] = {
-    swap: 2.0,
-    relocate: 0.5,
-    mirror: 1.0,
-    turn: 0.5,
-    shift: 0.75,
-    reinsert: 2.5,  # last, as it leaves `state.misfit` up to date
+    swap: 4.0,
+    relocate: 0.3,
+    mirror: 1.5,
+    turn: 0.35,
+    shift: 0.5,
+    reinsert: 1.75,  # last, as it leaves `state.misfit` up to date
 }
 
 

@@ -8,11 +8,13 @@ import numpy as np
 from bmds.diagnostics.mixing import FEWEST_DRAWS, ess, mixing
 from bmds.diagnostics.monitor import Monitor
 from bmds.diagnostics.verdict import EXCUSED
+from bmds.kernels.lanes import LANES
 from bmds.sampling.draws import Draws
 
 RANKED = 0.02  # of the quantities; to rank them all would take ten times as long
 RAREST = 0.001  # of the quantities, which may mix as slowly as they like
 FEWEST_ESS = 10  # however few the ladders are
+MOST_MEMORY = 0.15**2  # a start can bias a mean by about its root, in posterior SDs
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Reading:
     ess: float  # that 95% of the quantities reach
     least_ess: float  # that all but the rarest reach
     least_bulk: float  # the same, rank-normalised like R-hat, which a rare far site hardly moves
+    memory: float = 0.0  # that 95% of the quantities stay within; see `_memory`
 
     @property
     def stuck(self) -> bool:
@@ -30,18 +33,23 @@ class Reading:
         return not self.least_ess >= max(self.ladders, FEWEST_ESS)
 
 
-def read(monitor: Monitor, draws: Draws, ladders: int, to_plan: bool) -> tuple[Reading, np.ndarray]:
+def read(
+    monitor: Monitor, draws: Draws, lanes: np.ndarray, to_plan: bool
+) -> tuple[Reading, np.ndarray]:
     """The reading, and how slowly each object mixed, where 1 is typical.
 
-    Only a plan needs ranks, and the later half: if that alone has the greater ESS, the start was
-    still drifting.
+    `lanes` is (ladders, draws). Only a plan needs ranks, and the later half: if that alone has the
+    greater ESS, the start was still drifting.
     """
+    ladders, halves = len(lanes), _halves_by_replica(lanes)
 
     def by_ladder(some: Monitor) -> Iterator[np.ndarray]:
         blocks = some.values(draws.x, draws.parameters)
         return (block.reshape(len(block), ladders, -1) for block in blocks)
 
-    whole, later = np.hstack([_sizes(block, to_plan) for block in by_ladder(monitor)])
+    whole, later, memory = np.hstack(
+        [[*_sizes(block, to_plan), _memory(block, halves)] for block in by_ladder(monitor)]
+    )
     ranked = whole.copy()
     if to_plan:
         slow = np.ones(len(whole), bool)  # the parameters come last, and are all ranked
@@ -50,8 +58,8 @@ def read(monitor: Monitor, draws: Draws, ladders: int, to_plan: bool) -> tuple[R
         ranked[slow] = np.fmax(whole[slow], np.hstack([mixing(each).ess_bulk for each in blocks]))
     usual, least = (int(share * (len(whole) - 1)) for share in (EXCUSED, RAREST))
     sizes = np.sort([whole, later, ranked])
-    reading = Reading(ladders, float(sizes[:2, usual].max()), *sizes[::2, least].tolist())
-    return reading, monitor.by_object(np.median(whole) / whole)
+    figures = sizes[:2, usual].max(), *sizes[::2, least], np.sort(memory)[-1 - usual]
+    return Reading(ladders, *map(float, figures)), monitor.by_object(np.median(whole) / whole)
 
 
 def _sizes(values: np.ndarray, to_plan: bool) -> np.ndarray:
@@ -60,3 +68,34 @@ def _sizes(values: np.ndarray, to_plan: bool) -> np.ndarray:
     return np.array(
         [whole, ess(values[:, :, half:]) if to_plan and half >= FEWEST_DRAWS else whole]
     )
+
+
+def _halves_by_replica(lanes: np.ndarray) -> np.ndarray:
+    """Which draws each replica gave in each half of the round, as (2, draws, replicas).
+
+    Without exchanges there are none to follow: the ESS already shows what they remember.
+    """
+    ladders, count = lanes.shape
+    replicas = (lanes + LANES * np.arange(ladders)[:, None]).ravel()
+    followed = np.unique(replicas) if np.any(lanes != lanes[:, :1]) else replicas[:0]
+    late = np.tile(np.arange(count) >= count // 2, ladders)
+    gave = replicas[:, None] == followed
+    return np.array([gave & ~late[:, None], gave & late[:, None]], np.float32)
+
+
+def _memory(values: np.ndarray, halves: np.ndarray) -> np.ndarray:
+    """The correlation of a replica's early draws with its late ones, less two standard errors.
+
+    Replicas that keep to different modes take turns at the coldest rung, which looks like mixing.
+    """
+    counts = halves.sum(axis=1, dtype=float)
+    pairs = counts[0] * counts[1]
+    if not pairs.any():
+        return np.zeros(len(values))
+    flat = values.reshape(len(values), -1)
+    centred = flat - flat.mean(axis=1, keepdims=True)
+    sums = (centred @ halves).astype(float)
+    spreads = np.sum(sums**2, axis=2) / np.sum(counts**2, axis=1, keepdims=True)
+    error = np.sqrt(spreads[0] * spreads[1] * np.sum(pairs**2))
+    variance = np.mean(centred**2, axis=1) + np.finfo(float).tiny
+    return (np.sum(sums[0] * sums[1], axis=1) - 2 * error) / pairs.sum() / variance

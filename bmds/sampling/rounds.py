@@ -21,7 +21,7 @@ from bmds.sampling.bundle import Stretch, ending, joined
 from bmds.sampling.draws import Draws
 from bmds.sampling.planning import FIRST_SWEEPS, Plan
 from bmds.sampling.population import Population
-from bmds.sampling.reading import read
+from bmds.sampling.reading import MOST_MEMORY, read
 from bmds.sampling.settings import Settings
 
 # Work is in cells (see bundle.py). A core does about 5e8 a second.
@@ -64,16 +64,17 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
         count = -(-max(RECORDED, 0 if plan.first else wanted) // ladders)
         plan = replace(plan, sweeps=max(plan.sweeps, plan.kept * max(slight, plan.begun + count)))
         traces, round_trips = _run(population, plan, replace(stretch, draws=count), traces)
-        draws = population.draws_in(traces)
+        draws, lanes = population.draws_in(traces), np.vstack([trace.lanes for trace in traces])
         affordable = max(settings.effort * MOST_WORK - population.work, 0) / population.sweep_work
         if plan.kept:
-            reading, _ = read(monitor, draws, ladders, to_plan=False)
+            reading, _ = read(monitor, draws, lanes, to_plan=False)
             kept = draws.thinned(settings.n_samples, settings.chains)
-            verdict = diagnose(monitor, kept.x, kept.parameters, settings.chains, reading.stuck)
+            stuck = reading.stuck or reading.memory > MOST_MEMORY
+            verdict = diagnose(monitor, kept.x, kept.parameters, settings.chains, stuck)
             too_few = settings.n_samples < max(FEWEST_SAMPLES, reading.ess / 4)  # to show it
             if verdict.converged or too_few or affordable < plan.sweeps:
                 return Rounds(kept, verdict, plan, round_trips, anneals)
-        reading, slowness = read(monitor, draws, ladders, to_plan=True)
+        reading, slowness = read(monitor, draws, lanes, to_plan=True)
         need = np.maximum(1.0 if need is None else np.sqrt(need), slowness)
         if plan.kept and settings.n_samples >= RECORDED / 2:
             reading = replace(reading, ess=min(reading.ess, verdict.ess_bulk, verdict.ess_tail))
@@ -115,7 +116,8 @@ def _tune(population: Population, plan: Plan, need: np.ndarray | None, chains: i
     if plan.melts:
         # Exchanges send replicas that froze badly to the hot end, so those start afresh.
         population.run("Annealing", replace(search, melt=melted, rough=True), ahead)
-    share = planning.jump_share(plan.sweeps // (2 if plan.kept else 1))
+    sharing = chains // len(population.bundles)  # which lengthens rounds, barriers or none
+    share = planning.jump_share(plan.sweeps // sharing // (2 if plan.kept else 1))
     population.survey(need, share)
     if plan.search > plan.rungs:
         population.restart(population.run("Sorting", replace(search, draws=LANES), ahead), chains)

@@ -10,7 +10,8 @@ from bmds.sampling.bundle import Bundle, ending, from_draws, joined
 def test_replicas_restart_from_late_draws_of_every_ladder_in_their_own_chain(chains, ladders):
     rng, count = np.random.default_rng(0), 16
     labels = np.arange(ladders * count, dtype=float).reshape(ladders, count, 1)
-    trace = Trace(np.arange(count), np.tile(labels[..., None], (2, 3)), np.tile(labels, 2))
+    x, lanes = np.tile(labels[..., None], (2, 3)), np.zeros((ladders, count), int)
+    trace = Trace(np.arange(count), x, np.tile(labels, 2), lanes)
     bundle = Bundle.starting_at(np.zeros((3, 2, LANES)), np.zeros((1, LANES)), [], [], rng)
     bundle.lanes[:] = rng.permutation(LANES)
     after = from_draws(bundle, trace, chains)
@@ -23,7 +24,7 @@ def test_replicas_restart_from_late_draws_of_every_ladder_in_their_own_chain(cha
 def trace_of(sweeps):
     """Two ladders, whose draws hold their sweep; the second's are negative."""
     labels = np.outer([1, -1], sweeps)[:, :, None]
-    return Trace(sweeps, np.tile(labels[..., None], (2, 3)), labels)
+    return Trace(sweeps, np.tile(labels[..., None], (2, 3)), labels, labels[..., 0])
 
 
 @pytest.mark.parametrize(
@@ -34,4 +35,5 @@ def test_a_round_goes_on_from_distinct_late_draws_of_the_same_ladder(sweeps, cou
     end = ending(trace_of(np.arange(9, 100, 10)), sweeps, count)
     whole, right = joined(end, trace_of(np.array([4, 9]))), trace_of(np.array([*expected, 4, 9]))
     assert np.array_equal(whole.x, right.x) and np.array_equal(whole.parameters, right.parameters)
+    assert np.array_equal(whole.lanes, right.lanes)
     assert ending(whole, 15, 9).parameters[0].ravel().tolist() == [*expected[-1:], 4, 9]

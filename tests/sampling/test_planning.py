@@ -6,7 +6,7 @@ import pytest
 from bmds.kernels.lanes import LANES
 from bmds.sampling import planning
 from bmds.sampling.planning import LEGIBLE_ESS, MARGIN, Plan, legible, next_plan, within
-from bmds.sampling.reading import Reading
+from bmds.sampling.reading import MOST_MEMORY, Reading
 
 GOAL = 400
 
@@ -57,6 +57,15 @@ def test_a_rare_far_site_does_not_lengthen_the_kept_round_unless_it_is_stuck():
         for least in (300, 20, 10)
     ]
     assert plans[0] == plans[1] != plans[2]
+
+
+def test_replicas_that_remember_their_starts_lengthen_the_round_and_then_the_ladder():
+    free, slow, frozen = (
+        next_plan(Plan(200, 2), Reading(32, 150, 100, 100, times * MOST_MEMORY), GOAL, LANES)
+        for times in (0, 4, 10)
+    )
+    assert free.kept and slow.kept and free.sweeps < slow.sweeps
+    assert not frozen.kept and frozen.rungs > 2
 
 
 def test_no_forecast_rests_on_a_quantity_that_has_hardly_moved():

@@ -3,7 +3,7 @@ import pytest
 
 from bmds.diagnostics.monitor import Monitor, monitored_pairs
 from bmds.sampling.draws import Draws
-from bmds.sampling.reading import read
+from bmds.sampling.reading import MOST_MEMORY, read
 
 N, LADDERS, LENGTH = 20, 8, 128
 MONITOR = Monitor(tuple(map(str, range(N))), monitored_pairs(N), np.empty((0, 2), int))
@@ -14,9 +14,10 @@ def independent():
     return 100.0 * np.arange(N) + np.random.default_rng(0).normal(size=(LADDERS, LENGTH, 1, N))
 
 
-def reading_of(x, to_plan=True):
+def reading_of(x, to_plan=True, lanes=0):
     tau = np.random.default_rng(1).normal(size=LADDERS * LENGTH)
-    return read(MONITOR, Draws(x.reshape(-1, 1, N), {"tau": tau}), LADDERS, to_plan)
+    lanes = np.broadcast_to(lanes, (LADDERS, LENGTH))
+    return read(MONITOR, Draws(x.reshape(-1, 1, N), {"tau": tau}), lanes, to_plan)
 
 
 def test_a_drifting_start_does_not_lengthen_the_forecast_or_hide_a_slow_quantity():
@@ -35,3 +36,16 @@ def test_an_object_on_which_ladders_disagree_is_stuck_and_singled_out(to_plan):
     x[::2, :, :, 7] += 20
     reading, slowness = reading_of(x, to_plan)
     assert reading.stuck and slowness[7] > 20 * np.delete(slowness, 7).max()
+
+
+@pytest.mark.parametrize("shares", [[0.25] * 4, [0.6, 0.3, 0.09, 0.01]])
+def test_replicas_that_take_turns_in_their_own_modes_are_seen_though_the_ladders_agree(shares):
+    lanes = np.random.default_rng(2).choice(4, (LADDERS, LENGTH), p=shares)
+    x = independent()
+    x[:, :, 0, :5] += 5 * (lanes[..., None] == 1)
+    frozen, _ = reading_of(x, lanes=lanes)
+    assert not frozen.stuck and frozen.ess > LADDERS * LENGTH / 2
+    assert frozen.memory > 5 * MOST_MEMORY
+
+    # The same draws, from replicas that do pass between the modes.
+    assert reading_of(x, lanes=np.roll(lanes, 1, axis=0))[0].memory < MOST_MEMORY
