@@ -71,7 +71,7 @@ def next_plan(last: Plan, reading: Reading, goal: float, most_rungs: int) -> Pla
         sweeps = math.ceil(max(growth, 1.5 * last.kept) * last.sweeps)
         begun = min(_settled(last, reading), sweeps // 2)
         return Plan(sweeps, last.rungs, kept=True, tunes=last.kept, begun=begun)
-    kept = not last.kept and usual <= 2 * MARGIN
+    kept = not last.kept and usual <= most
     sweeps = math.ceil(last.sweeps * (max(usual, 2) if kept else 1 if last.kept else GROWTH))
     rungs, search = (
         min(2 ** max(int(math.log2(sweeps / crossing) / 2), 0), most_rungs)
