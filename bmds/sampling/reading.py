@@ -41,14 +41,14 @@ def read(
     `lanes` is (ladders, draws). Only a plan needs ranks, and the later half: if that alone has the
     greater ESS, the start was still drifting.
     """
-    ladders, halves = len(lanes), _halves_by_replica(lanes)
+    ladders = len(lanes)
 
     def by_ladder(some: Monitor) -> Iterator[np.ndarray]:
         blocks = some.values(draws.x, draws.parameters)
         return (block.reshape(len(block), ladders, -1) for block in blocks)
 
     whole, later, memory = np.hstack(
-        [[*_sizes(block, to_plan), _memory(block, halves)] for block in by_ladder(monitor)]
+        [[*_sizes(block, to_plan), _memory(block, lanes)] for block in by_ladder(monitor)]
     )
     ranked = whole.copy()
     if to_plan:
@@ -70,32 +70,27 @@ def _sizes(values: np.ndarray, to_plan: bool) -> np.ndarray:
     )
 
 
-def _halves_by_replica(lanes: np.ndarray) -> np.ndarray:
-    """Which draws each replica gave in each half of the round, as (2, draws, replicas).
-
-    Without exchanges there are none to follow: the ESS already shows what they remember.
-    """
-    ladders, count = lanes.shape
-    replicas = (lanes + LANES * np.arange(ladders)[:, None]).ravel()
-    followed = np.unique(replicas) if np.any(lanes != lanes[:, :1]) else replicas[:0]
-    late = np.tile(np.arange(count) >= count // 2, ladders)
-    gave = replicas[:, None] == followed
-    return np.array([gave & ~late[:, None], gave & late[:, None]], np.float32)
-
-
-def _memory(values: np.ndarray, halves: np.ndarray) -> np.ndarray:
+def _memory(values: np.ndarray, lanes: np.ndarray) -> np.ndarray:
     """The correlation of a replica's early draws with its late ones, less two standard errors.
 
     Replicas that keep to different modes take turns at the coldest rung, which looks like mixing.
+    Without exchanges, the ESS already shows what they remember.
     """
-    counts = halves.sum(axis=1, dtype=float)
-    pairs = counts[0] * counts[1]
-    if not pairs.any():
+    if np.all(lanes == lanes[:, :1]):
         return np.zeros(len(values))
-    flat = values.reshape(len(values), -1)
-    centred = flat - flat.mean(axis=1, keepdims=True)
-    sums = (centred @ halves).astype(float)
-    spreads = np.sum(sums**2, axis=2) / np.sum(counts**2, axis=1, keepdims=True)
-    error = np.sqrt(spreads[0] * spreads[1] * np.sum(pairs**2))
-    variance = np.mean(centred**2, axis=1) + np.finfo(float).tiny
-    return (np.sum(sums[0] * sums[1], axis=1) - 2 * error) / pairs.sum() / variance
+    ladders, count = lanes.shape
+    replicas = np.unique(lanes + LANES * np.arange(ladders)[:, None], return_inverse=True)[1]
+    halves = 2 * replicas + (np.arange(count) >= count // 2)
+
+    def by_half(weights: np.ndarray) -> np.ndarray:
+        """Totals, as (2, replicas)."""
+        return np.bincount(halves.ravel(), weights.ravel(), 2 * replicas.max() + 2).reshape(-1, 2).T
+
+    counts = by_half(np.ones(lanes.size))
+    pairs = counts[0] * counts[1]
+    centred = values - values.mean(axis=(1, 2), keepdims=True, dtype=float)
+    sums = np.array([by_half(quantity) for quantity in centred])
+    spreads = np.sum(sums**2, axis=2) / np.sum(counts**2, axis=1)
+    error = np.sqrt(spreads.prod(axis=1) * np.sum(pairs**2))
+    scale = pairs.sum() * np.mean(centred**2, axis=(1, 2)) + np.finfo(float).tiny
+    return (sums.prod(axis=1).sum(axis=1) - 2 * error) / scale

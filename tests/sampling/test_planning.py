@@ -64,8 +64,8 @@ def test_replicas_that_remember_their_starts_lengthen_the_round_and_then_the_lad
         next_plan(Plan(200, 2), Reading(32, 150, 100, 100, times * MOST_MEMORY), GOAL, LANES)
         for times in (0, 4, 10)
     )
-    assert free.kept and slow.kept and free.sweeps < slow.sweeps
-    assert not frozen.kept and frozen.rungs > 2
+    assert free.rungs == slow.rungs == 2 and free.sweeps < slow.sweeps
+    assert frozen.search >= frozen.rungs > 2
 
 
 def test_no_forecast_rests_on_a_quantity_that_has_hardly_moved():

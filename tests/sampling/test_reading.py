@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+import bmds
 from bmds.diagnostics.monitor import Monitor, monitored_pairs
+from bmds.sampling import reading
 from bmds.sampling.draws import Draws
 from bmds.sampling.reading import MOST_MEMORY, read
 
@@ -34,8 +36,8 @@ def test_an_object_on_which_ladders_disagree_is_stuck_and_singled_out(to_plan):
     x = independent()
     assert not reading_of(x, to_plan)[0].stuck
     x[::2, :, :, 7] += 20
-    reading, slowness = reading_of(x, to_plan)
-    assert reading.stuck and slowness[7] > 20 * np.delete(slowness, 7).max()
+    found, slowness = reading_of(x, to_plan)
+    assert found.stuck and slowness[7] > 20 * np.delete(slowness, 7).max()
 
 
 @pytest.mark.parametrize("shares", [[0.25] * 4, [0.6, 0.3, 0.09, 0.01]])
@@ -49,3 +51,12 @@ def test_replicas_that_take_turns_in_their_own_modes_are_seen_though_the_ladders
 
     # The same draws, from replicas that do pass between the modes.
     assert reading_of(x, lanes=np.roll(lanes, 1, axis=0))[0].memory < MOST_MEMORY
+
+
+def test_the_verdict_is_false_while_replicas_remember_their_starts(monkeypatch):
+    D = bmds.datasets.eurodist()
+    assert bmds.bayesian_mds(D, seed=1, effort=1e-4).converged
+    monkeypatch.setattr(reading, "_memory", lambda values, lanes: np.full(len(values), 0.1))
+    with pytest.warns(bmds.ConvergenceWarning, match="stuck"):
+        fit = bmds.bayesian_mds(D, seed=1, effort=1e-4)
+    assert fit.diagnostics.ess_bulk > fit.diagnostics.limits.ess_bulk and not fit.converged
