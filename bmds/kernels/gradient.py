@@ -7,9 +7,10 @@ import numpy as np
 from bmds.kernels.compiler import inlined, kernel
 from bmds.kernels.lanes import LANES, add, get, like, put
 from bmds.kernels.pointer import contents, pointer_to
-from bmds.kernels.rows import cell_inputs, is_plain
+from bmds.kernels.rows import BATCH, cell_data, cell_square, is_plain
 from bmds.kernels.shares import add_each, shared
 from bmds.kernels.state import EARLIER_CENSORED, LATER, LATER_CENSORED, OF_MAP
+from bmds.kernels.table import scratch
 
 
 @inlined
@@ -22,7 +23,7 @@ def _share_pull(
     """
     j, last, k = target.partners[np.uint64(cell)], x.shape[1] - 1, 2
     first, second = get(x, (i, 0)) - get(x, (j, 0)), get(x, (i, 1)) - get(x, (j, 1))
-    back = 0.0 - pull
+    back = -1.0 * pull
     add(gradient, (j, 0), back * first)
     add(gradient, (j, 1), back * second)
     add(gradient, (j, last), pull)
@@ -38,21 +39,31 @@ def _share_pull(
 def _exact_pulls(
     target: Any, x: Any, constants: Any, sums: Any, gradient: Any, i: int, plain: bool
 ) -> Any:
-    zero = like(x, 0.0)
-    own = zero, zero, zero
-    for cell in range(target.parts[i, LATER], target.parts[i, LATER_CENSORED]):
-        squared, observed, root_weight = cell_inputs(target, x, i, cell, plain)
-        pull = target.noise.pull(constants, squared, observed, root_weight, sums)
-        own = _share_pull(target, x, gradient, i, cell, pull, own, plain)
+    noise, stop, zero = target.noise, target.parts[i, LATER_CENSORED], like(x, 0.0)
+    own, squares, found = (zero, zero, zero), scratch(x, BATCH), scratch(x, BATCH)
+    for start in range(target.parts[i, LATER], stop, BATCH):
+        count = min(BATCH, stop - start)
+        for at in range(count):
+            squares[at] = cell_square(target, x, i, start + at, plain)
+        for at in range(count):
+            observed = cell_data(target, x, start + at, plain)[0]
+            found[at] = noise.departure(constants, squares[at], observed)
+        for at in range(count):
+            data = cell_data(target, x, start + at, plain)
+            found[at] = noise.pull(constants, squares[at], found[at], data, sums)
+        for at in range(count):
+            own = _share_pull(target, x, gradient, i, start + at, found[at], own, plain)
     return own
 
 
 @inlined
 def cell_pull(target: Any, x: Any, constants: Any, i: int, cell: int, sums: Any) -> Any:
     """Of any cell in row i: its squared distance, and what the noise's `pull` returns."""
-    squared, observed, root_weight = cell_inputs(target, x, i, cell, np.bool_(False))
+    squared = cell_square(target, x, i, cell, np.bool_(False))
+    observed, root_weight = data = cell_data(target, x, cell, np.bool_(False))
     if cell < target.parts[i, LATER_CENSORED]:
-        pull = target.noise.pull(constants, squared, observed, root_weight, sums)
+        departure = target.noise.departure(constants, squared, observed)
+        pull = target.noise.pull(constants, squared, departure, data, sums)
     else:
         ends = observed, observed + target.widths[cell]
         pull = target.noise.censored_pull(constants, squared, ends, root_weight, sums)

@@ -14,8 +14,11 @@ from bmds.kernels.pointer import pointer_to
 from bmds.kernels.shares import portion, shared
 from bmds.kernels.special import log2
 from bmds.kernels.state import EARLIER, EARLIER_CENSORED, END, LATER, LATER_CENSORED, OF_MAP, OF_ROW
+from bmds.kernels.table import scratch
 
-BLOCK = 256  # cells summed before they join the total, which bounds the rounding in long rows
+# Cells go through each stage of a sum in batches, since a processor overlaps the turns of a short
+# loop far better than those of a long one. Batches add up in float64, or long rows would round.
+BATCH = 32
 
 
 @inlined
@@ -33,48 +36,54 @@ def is_plain(target: Any, x: Any) -> bool:
 
 
 @inlined
-def cell_inputs(target: Any, x: Any, i: int, at: int, plain: bool) -> Any:
-    """A cell's squared distance, what was observed, and the root of its weight."""
-    cell, k = np.uint64(at), 2
-    j = target.partners[cell]
+def cell_square(target: Any, x: Any, i: int, cell: int, plain: bool) -> Any:
+    """The squared distance from object i to a cell's partner."""
+    j, k = target.partners[np.uint64(cell)], 2
     gap = get(x, (i, 0)) - get(x, (j, 0))
     squared = gap * gap + target.prior.apart(x, i, j)
     gap = get(x, (i, 1)) - get(x, (j, 1))
     squared = gap * gap + squared
-    if plain:
-        return squared, like(x, target.observed.flat[cell]), 1.0
-    while k < target.lower.shape[1]:
+    while not plain and k < target.lower.shape[1]:
         gap = get(x, (i, k)) - get(x, (j, k))
         squared, k = gap * gap + squared, k + 1
-    common = target.observed.shape[1] == 1
-    observed = like(x, target.observed.flat[cell]) if common else get(target.observed, cell)
-    return squared, observed, target.root_weights[cell] if target.root_weights.size else 1.0
+    return squared
 
 
 @inlined
-def _add_cells(target: Any, x: Any, constants: Any, i: int, cells: Any, plain: bool) -> Any:
-    total = like(x, 0.0), like(x, 1.0)
-    for cell in range(cells[0], cells[1]):
-        squared, observed, root_weight = cell_inputs(target, x, i, cell, plain)
-        total = target.noise.add_misfit(constants, squared, observed, root_weight, total)
-    return total[0] + log2(total[1])
+def cell_data(target: Any, x: Any, at: int, plain: bool) -> Any:
+    """What was observed, and the root of its weight."""
+    cell = np.uint64(at)
+    common = plain | (target.observed.shape[1] == 1)
+    observed = like(x, target.observed.flat[cell]) if common else get(target.observed, cell)
+    return observed, 1.0 if plain | (not target.root_weights.size) else target.root_weights[cell]
+
+
+@inlined
+def _add_cells(target: Any, state: Any, constants: Any, i: int, cells: Any, plain: bool) -> Any:
+    x, total, squares = state.x, like(state.parameters, 0.0), scratch(state.x, BATCH)
+    for start in range(cells[0], cells[1], BATCH):
+        count, batch = min(BATCH, cells[1] - start), (like(x, 0.0), like(x, 1.0))
+        for at in range(count):
+            squares[at] = cell_square(target, x, i, start + at, plain)
+        for at in range(count):
+            observed, root_weight = cell_data(target, x, start + at, plain)
+            batch = target.noise.add_misfit(constants, squares[at], observed, root_weight, batch)
+        total += batch[0] + log2(batch[1])
+    return like(x, total)
 
 
 @kernel
 def cells_misfit(target: Any, state: Any, i: int, start: int, stop: int) -> Any:
     """Of a range of cells in row i."""
     x, noise, middle = state.x, target.noise, min(target.parts[i, LATER_CENSORED], stop)
-    constants, total = pointer_to(noise.constants(state.parameters, x)), like(x, 0.0)
-    plain = is_plain(target, x)
-    while start < middle:
-        cells = start, min(start + BLOCK, middle)
-        if plain:
-            total = total + _add_cells(target, x, constants, i, cells, np.bool_(True))
-        else:
-            total = total + _add_cells(target, x, constants, i, cells, np.bool_(False))
-        start = cells[1]
-    for cell in range(start, stop):
-        squared, observed, root_weight = cell_inputs(target, x, i, cell, plain)
+    constants = pointer_to(noise.constants(state.parameters, x))
+    if is_plain(target, x):
+        total = _add_cells(target, state, constants, i, (start, middle), np.bool_(True))
+    else:
+        total = _add_cells(target, state, constants, i, (start, middle), np.bool_(False))
+    for cell in range(max(start, middle), stop):
+        squared = cell_square(target, x, i, cell, np.bool_(False))
+        observed, root_weight = cell_data(target, x, cell, np.bool_(False))
         ends = observed, observed + target.widths[cell]
         total = total + noise.censored_misfit(constants, squared, ends, root_weight)
     return constants[0] * total

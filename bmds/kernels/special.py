@@ -79,6 +79,19 @@ def split(_: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def rough_reciprocal(_: Any, lanes: Any) -> Any:
+    """Within 6%, which serves a proposal. Read as an integer, a float is nearly its logarithm."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        places, one, integer = _anatomy(lanes)
+        mirror = integer(2 * one - 2**places // 10)  # the tenth centres the error
+        bits = builder.sub(mirror, builder.bitcast(args[0], mirror.type))
+        return builder.bitcast(bits, lanes.floats)
+
+    return lanes(lanes), generate
+
+
+@intrinsic
 def exp2(_: Any, lanes: Any) -> Any:
     """2 to a power, to within rounding. The power is cut off at -100 and 100."""
 

@@ -22,6 +22,18 @@ def zeros(_: Any, array: Any, count: Any) -> Any:
     return kind(array, count), lambda context, *_: context.get_constant_null(kind)
 
 
+@intrinsic(prefer_literal=True)
+def scratch(_: Any, array: Any, count: Any) -> Any:
+    """A pointer to such a tuple on the stack, not yet filled."""
+    kind = types.UniTuple(LanesType(array.dtype), count.literal_value)
+
+    def generate(context: Any, builder: Any, *_: Any) -> Any:
+        with builder.goto_entry_block():
+            return builder.alloca(context.get_value_type(kind))
+
+    return PointerType(kind)(array, count), generate
+
+
 @type_callable(operator.getitem)
 def _type_of_entry(_: Any) -> Any:
     return lambda kind, at: kind.target.dtype if isinstance(kind, PointerType) else None

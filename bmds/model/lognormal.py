@@ -14,7 +14,7 @@ from scipy.special import ndtri
 from bmds.data.observations import Observations
 from bmds.kernels.lanes import get, like
 from bmds.kernels.methods import method
-from bmds.kernels.special import LN2, log2
+from bmds.kernels.special import LN2, log2, rough_reciprocal
 from bmds.kernels.state import TAU
 from bmds.model.parts import (
     Interval,
@@ -45,18 +45,28 @@ class LognormalKernel(NamedTuple):
         self, constants: Any, squared: Any, observed: Any, root_weight: float, total: Any
     ) -> Any:
         """Add a pair's misfit to `total`, which is (a, b) and stands for a + log2(b)."""
-        residual = self.residual(constants, squared, observed, root_weight)[0]
+        residual = self.residual(constants, squared, observed, root_weight)
         return residual * residual + total[0], total[1]
 
     @method
     def residual(self, constants: Any, squared: Any, observed: Any, root_weight: float) -> Any:
-        """What a pair's misfit is about the square of, and its gradient over the pair's gap."""
-        return (log2(squared) - observed) * root_weight, 2.0 / LN2 * root_weight / squared
+        """What a pair's misfit is about the square of."""
+        return (log2(squared) - observed) * root_weight
 
     @method
-    def trade(self, constants: Any, squares: Any, excess: Any, root_weight: float) -> Any:
+    def slope(self, constants: Any, squared: Any, root_weight: float) -> Any:
+        """About the residual's gradient, over the pair's gap."""
+        return rough_reciprocal(squared * (LN2 / 2.0)) * root_weight
+
+    @method
+    def contrast(self, here: Any, there: Any) -> Any:
+        """Of two squared distances, for `trade`."""
+        return here / there
+
+    @method
+    def trade(self, constants: Any, contrast: Any, excess: Any, root_weight: float) -> Any:
         """The rise in misfit if two pairs trade distances. The first's datum is `excess` more."""
-        return log2(squares[0] / squares[1]) * (excess * (2.0 * root_weight**2))
+        return log2(contrast) * (excess * (2.0 * root_weight**2))
 
     @method
     def censored_misfit(self, constants: Any, squared: Any, ends: Any, root_weight: float) -> Any:

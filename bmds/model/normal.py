@@ -18,7 +18,7 @@ from scipy.special import log_ndtr, ndtr, ndtri
 from bmds.data.observations import Observations
 from bmds.kernels.lanes import get, like, sqrt
 from bmds.kernels.methods import method
-from bmds.kernels.special import LN2, log2, minus_log_normal_cdf
+from bmds.kernels.special import LN2, log2, minus_log_normal_cdf, rough_reciprocal
 from bmds.kernels.state import TAU
 from bmds.model.parts import (
     Interval,
@@ -55,13 +55,20 @@ class NormalKernel(NamedTuple):
 
     @method
     def residual(self, constants: Any, squared: Any, observed: Any, root_weight: float) -> Any:
-        scale, distance = constants[1] * root_weight * 0.5**0.5, sqrt(squared)
-        return (distance - observed) * scale, scale / distance
+        return (sqrt(squared) - observed) * (constants[1] * root_weight * 0.5**0.5)
 
     @method
-    def trade(self, constants: Any, squares: Any, excess: Any, root_weight: float) -> Any:
+    def slope(self, constants: Any, squared: Any, root_weight: float) -> Any:
+        return rough_reciprocal(sqrt(squared)) * (constants[1] * root_weight * 0.5**0.5)
+
+    @method
+    def contrast(self, here: Any, there: Any) -> Any:
+        return sqrt(here) - sqrt(there)
+
+    @method
+    def trade(self, constants: Any, contrast: Any, excess: Any, root_weight: float) -> Any:
         scale = constants[1] * root_weight
-        return (sqrt(squares[0]) - sqrt(squares[1])) * excess * (scale * scale)
+        return contrast * excess * (scale * scale)
 
     @method
     def censored_misfit(self, constants: Any, squared: Any, ends: Any, root_weight: float) -> Any:

@@ -113,11 +113,15 @@ class StudentKernel(NamedTuple):
         return contents(found)
 
     @method
+    def departure(self, constants: Any, squared: Any, observed: Any) -> Any:
+        """g(y) - l."""
+        return _transformed(self.ends, constants, observed) - log2(squared)
+
+    @method
     def add_misfit(
         self, constants: Any, squared: Any, observed: Any, root_weight: float, total: Any
     ) -> Any:
-        residual = _transformed(self.ends, constants, observed) - log2(squared)
-        z = residual * (constants[KAPPA] * root_weight)
+        z = self.departure(constants, squared, observed) * (constants[KAPPA] * root_weight)
         power, factor = split((1.0 + z * z) * total[1])  # so one logarithm serves a whole block
         return total[0] + power, factor
 
@@ -158,18 +162,14 @@ class StudentKernel(NamedTuple):
         return zeros(x, N_SUMS)
 
     @method
-    def pull(
-        self, constants: Any, squared: Any, observed: Any, root_weight: float, sums: Any
-    ) -> Any:
+    def pull(self, constants: Any, squared: Any, departure: Any, data: Any, sums: Any) -> Any:
         """The misfit's derivative by the squared distance. It adds to `add_gradient`'s sums."""
-        residual = _transformed(self.ends, constants, observed) - log2(squared)
-        spread = residual * residual + constants[SQUARED_WIDTH] * (
-            1.0 / (root_weight * root_weight)
-        )
-        pull = residual * (-5.0 / LN2) / (spread * squared)  # one division serves both
+        observed, root_weight = data
+        spread = departure * departure + constants[SQUARED_WIDTH] * (1.0 / root_weight**2)
+        pull = departure * (-5.0 / LN2) / (spread * squared)  # one division serves both
         push = pull * squared
         _add_push(self.ends, sums, observed, push)
-        sums[TENSION] += push * residual
+        sums[TENSION] += push * departure
         return pull
 
     @method

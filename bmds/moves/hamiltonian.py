@@ -1,5 +1,9 @@
 """Hamiltonian Monte Carlo (Neal 2011) for every object and the noise's slopes together.
 
+A leap is three kicks and strides, in the proportions of Blanes, Casas and Sanz-Serna (2014). On
+large maps it keeps the energy so much better than three equal ones that it can be about 1.7 times
+as long.
+
 Each of an object's slots has the mass m = beta tau c + 1 / v, where v is its prior variance. The
 warm-up tunes c to the variance of the likelihood's gradient (the Fisher information), and the step
 to an acceptance rate. Both then stay fixed.
@@ -34,8 +38,10 @@ from bmds.moves.masses import SIZE, invert_root, learn_common, learn_own, level_
 from bmds.moves.move import step_factor
 
 GOOD_RATE = 0.75
-LEAPS = 24  # in a trajectory, on average
-ROUGH_LEAPS = 8  # far from rest, where objects still have to pass each other
+KICKS = 3 * np.array([0.23776021933636, 0.38111989033182, 0.38111989033182])  # in steps
+STRIDES = 3 * np.array([0.29619504261126, 0.40760991477748, 0.29619504261126])
+LEAPS = 6  # in a trajectory, about
+ROUGH_LEAPS = 3  # far from rest, where objects still have to pass each other
 ROWS_PER_GRADIENT = 0.8  # for each object
 # A stand-in's SD, times the root of n; and its cap. Less holds a trajectory back. More makes the
 # masses unfit, and lets the specificities collapse before the map has set.
@@ -72,19 +78,18 @@ class Hamiltonian(NamedTuple):
             away = like(parameters, lane_normal(state.lane_streams)) * (self.slack / LN2)
             put(common, (STAND_IN, p), get(parameters, p) * exp2(away))
         leaps = 1 + self.leaps // 2 + below(state.stream[0], self.leaps)
-        if state.rough[0]:
-            leaps = ROUGH_LEAPS
-        for leap in range(leaps + 1):
+        last = KICKS.size * (ROUGH_LEAPS if state.rough[0] else leaps)
+        for stage in range(last + 1):
             fill_gradient(target, state, self.gradient, common[PULL])
-            if leap == 0:
+            if stage == 0:
                 self.draw_own_momenta(target, state)
             self.find_forces(target, state)
-            if leap == 0:
+            if stage == 0:
                 self.draw_common_momenta(target, state)
                 rise = rise - self.auxiliary_energy(parameters)
-            self.kick(step * (0.5 if leap == 0 or leap == leaps else 1.0))
-            if leap < leaps:
-                rise = rise - self.stride(target, state, step)
+            self.kick(step * KICKS[stage % KICKS.size] * (1.0 if 0 < stage < last else 0.5))
+            if stage < last:
+                rise = rise - self.stride(target, state, step * STRIDES[stage % KICKS.size])
 
         misfit = map_misfit(target, state)
         rise = rise + self.auxiliary_energy(parameters) + total_energy(target, state, misfit)
@@ -223,7 +228,7 @@ class Hamiltonian(NamedTuple):
         return 0.5 * total
 
     def rows(self, n: int) -> float:
-        return ROWS_PER_GRADIENT * n * (self.leaps + 2)
+        return ROWS_PER_GRADIENT * n * KICKS.size * (self.leaps + 1)
 
 
 def hamiltonian(x: np.ndarray, slots: list[int], n_slopes: int) -> Hamiltonian:

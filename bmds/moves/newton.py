@@ -18,11 +18,12 @@ from bmds.kernels.compiler import inlined, kernel
 from bmds.kernels.lanes import LANES, add, get, lane_sum, like, sqrt, where
 from bmds.kernels.methods import method
 from bmds.kernels.metropolis import accepts, keep_or_undo, prior_energy
-from bmds.kernels.rows import BLOCK, cell_inputs, is_plain
+from bmds.kernels.rows import BATCH, cell_data, cell_square, is_plain
 from bmds.kernels.shares import portion, shared
 from bmds.kernels.special import LN2, log2
 from bmds.kernels.state import EARLIER, END, OF_ROW
 from bmds.kernels.stream import lane_normal, uniform
+from bmds.kernels.table import scratch
 from bmds.moves.walk import Walk
 
 ROWS_PER_FIT = 1.7
@@ -35,20 +36,27 @@ RIDGE = 1.0001  # on H's diagonal, so that rounding leaves it positive
 def _add_cells(target: Any, state: Any, i: int, cells: Any, axes: Any, plain: bool) -> Any:
     x, noise = state.x, target.noise
     constants = noise.constants(state.parameters, x)
-    total = ga = gb = haa = hab = hbb = like(x, 0.0)
-    for start in range(cells[0], cells[1], BLOCK):
-        block = like(x, 0.0), like(x, 1.0)
-        for cell in range(start, min(start + BLOCK, cells[1])):
-            squared, observed, root_weight = cell_inputs(target, x, i, cell, plain)
-            block = noise.add_misfit(constants, squared, observed, root_weight, block)
-            residual, slope = noise.residual(constants, squared, observed, root_weight)
-            j = target.partners[np.uint64(cell)]
-            a = slope * (get(x, (i, axes[0])) - get(x, (j, axes[0])))
-            b = slope * (get(x, (i, axes[1])) - get(x, (j, axes[1])))
+    total = like(state.parameters, 0.0)
+    ga = gb = haa = hab = hbb = like(x, 0.0)
+    found, by_a, by_b = scratch(x, BATCH), scratch(x, BATCH), scratch(x, BATCH)
+    for start in range(cells[0], cells[1], BATCH):
+        count, batch = min(BATCH, cells[1] - start), (like(x, 0.0), like(x, 1.0))
+        for at in range(count):
+            found[at] = squared = cell_square(target, x, i, start + at, plain)
+            slope = noise.slope(constants, squared, cell_data(target, x, start + at, plain)[1])
+            j = target.partners[np.uint64(start + at)]
+            by_a[at] = slope * (get(x, (i, axes[0])) - get(x, (j, axes[0])))
+            by_b[at] = slope * (get(x, (i, axes[1])) - get(x, (j, axes[1])))
+        for at in range(count):
+            observed, root_weight = cell_data(target, x, start + at, plain)
+            batch = noise.add_misfit(constants, found[at], observed, root_weight, batch)
+            found[at] = noise.residual(constants, found[at], observed, root_weight)
+        for at in range(count):
+            residual, a, b = found[at], by_a[at], by_b[at]
             ga, gb = residual * a + ga, residual * b + gb
             haa, hab, hbb = a * a + haa, a * b + hab, b * b + hbb
-        total = total + block[0] + log2(block[1])
-    return total, ga, gb, haa, hab, hbb
+        total += batch[0] + log2(batch[1])
+    return like(x, total), ga, gb, haa, hab, hbb
 
 
 @shared

@@ -13,9 +13,10 @@ from bmds.kernels.compiler import inlined
 from bmds.kernels.lanes import get, like, put
 from bmds.kernels.methods import method
 from bmds.kernels.metropolis import accepts, keep_or_undo, prior_energy
-from bmds.kernels.rows import cell_inputs, is_plain
+from bmds.kernels.rows import BATCH, cell_data, cell_square, is_plain
 from bmds.kernels.shares import portion, shared
 from bmds.kernels.state import EARLIER, END, OF_ROW
+from bmds.kernels.table import scratch
 from bmds.moves.jump import Rota, Survey, new_rota, run_rota
 from bmds.moves.move import indices
 
@@ -25,9 +26,9 @@ ROWS = 1.8  # what a try costs
 @inlined
 def _lone_rise(target: Any, x: Any, constants: Any, old: int, new: int, cell: int) -> Any:
     """Of a cell in the row of object `old`, if that went to the place of `new`."""
-    rise = like(x, 0.0)
+    rise, (observed, root_weight) = like(x, 0.0), cell_data(target, x, cell, np.bool_(False))
     for i, sign in (old, -1.0), (new, 1.0):
-        squared, observed, root_weight = cell_inputs(target, x, i, cell, np.bool_(False))
+        squared = cell_square(target, x, i, cell, np.bool_(False))
         none = like(x, 0.0), like(x, 1.0)
         rise += sign * target.noise.add_misfit(constants, squared, observed, root_weight, none)[0]
     return rise * (1.0 * (target.partners[cell] != new))
@@ -37,18 +38,25 @@ def _lone_rise(target: Any, x: Any, constants: Any, old: int, new: int, cell: in
 def _add_cells(target: Any, x: Any, constants: Any, pair: Any, cells: Any, plain: bool) -> Any:
     """Walk along both rows, which list their partners in the same order."""
     (i, j), ((a, a_stop), (b, b_stop)), partners = pair, cells, target.partners
-    total = like(x, 0.0)
+    noise, total, contrasts = target.noise, like(x, 0.0), scratch(x, BATCH)
     while a < a_stop or b < b_stop:
-        while a < a_stop and b < b_stop and partners[np.uint64(a)] == partners[np.uint64(b)]:
-            here, own, root_weight = cell_inputs(target, x, i, a, plain)
-            there, other, other_weight = cell_inputs(target, x, j, b, plain)
-            if root_weight != other_weight:
+        count, most, matched = 0, min(a_stop - a, b_stop - b, BATCH), like(x, 0.0)
+        while count < most and partners[np.uint64(a + count)] == partners[np.uint64(b + count)]:
+            root_weight = cell_data(target, x, a + count, plain)[1]
+            if root_weight != cell_data(target, x, b + count, plain)[1]:
                 break
-            total += target.noise.trade(constants, (here, there), own - other, root_weight)
-            a, b = a + 1, b + 1
-        if a < a_stop and (b == b_stop or partners[a] <= partners[b]):
+            here = cell_square(target, x, i, a + count, plain)
+            contrasts[count] = noise.contrast(here, cell_square(target, x, j, a + count, plain))
+            count += 1
+        for at in range(count):
+            own, root_weight = cell_data(target, x, a + at, plain)
+            excess = own - cell_data(target, x, b + at, plain)[0]
+            matched += noise.trade(constants, contrasts[at], excess, root_weight)
+        if count:
+            total, a, b = total + matched, a + count, b + count
+        elif a < a_stop and (b == b_stop or partners[a] <= partners[b]):
             total, a = total + _lone_rise(target, x, constants, i, j, a), a + 1
-        elif b < b_stop:
+        else:
             total, b = total + _lone_rise(target, x, constants, j, i, b), b + 1
     return constants[0] * total
 

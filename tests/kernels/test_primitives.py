@@ -4,7 +4,7 @@ import pytest
 from scipy import integrate, special, stats
 
 from bmds.kernels.lanes import LANES, get, put
-from bmds.kernels.special import exp2, log2, minus_log_normal_cdf
+from bmds.kernels.special import exp2, log2, minus_log_normal_cdf, rough_reciprocal
 from bmds.kernels.stream import (
     STREAM,
     lane_normal,
@@ -17,10 +17,11 @@ from bmds.moves.gamma import truncated_gamma
 
 
 @numba.njit
-def lane_functions(x, logs, powers, cdfs):
+def lane_functions(x, logs, powers, cdfs, reciprocals):
     for at in range(x.size // LANES):
         put(logs, at, log2(get(x, at)))
         put(powers, at, exp2(get(x, at) - 120.0))
+        put(reciprocals, at, rough_reciprocal(get(x, at)))
         put(cdfs, at, minus_log_normal_cdf(get(x, at)))
 
 
@@ -30,8 +31,9 @@ def lane_functions(x, logs, powers, cdfs):
 def test_vector_functions_meet_their_stated_errors(dtype, log_error, cdf_error):
     ranges = np.geomspace(1e-9, 1e9, 2**15), np.linspace(0, 9, 2**15), np.linspace(0, 240, 2**15)
     x = np.concatenate(ranges).astype(dtype)
-    logs, powers, cdfs = np.empty((3, len(x)), dtype)
-    lane_functions(x, logs, powers, cdfs)
+    logs, powers, cdfs, reciprocals = np.empty((4, len(x)), dtype)
+    lane_functions(x, logs, powers, cdfs, reciprocals)
+    assert abs((reciprocals * x)[x > 0] - 1).max() < 0.06
     assert np.isfinite(logs).all()
     assert abs(logs[x > 0] - np.log2(x[x > 0].astype(float))).max() < log_error
     assert abs(cdfs + special.log_ndtr(x.astype(float))).max() < cdf_error

@@ -310,7 +310,7 @@ def test_a_finely_cut_trajectory_keeps_its_energy(case):
     """A wrong force leaves the posterior as it is, and shows only in refusals."""
     bundle = alone(case, "Hamiltonian")
     move, *others = bundle.parameter_moves
-    fine = move._replace(step=np.array([0.01]), leaps=150)
+    fine = move._replace(step=np.array([0.01]), leaps=50)
     before = States(*(part[: 20 * LANES] for part in exact_draws(case)[0][:2]))
     target, bundle = (
         lay_out(model_of(case), np.float32),
