@@ -40,7 +40,7 @@ from bmds.moves.move import step_factor
 GOOD_RATE = 0.75
 KICKS = 3 * np.array([0.23776021933636, 0.38111989033182, 0.38111989033182])  # in steps
 STRIDES = 3 * np.array([0.29619504261126, 0.40760991477748, 0.29619504261126])
-LEAPS = 6  # in a trajectory, about
+LEAPS = 5  # in a trajectory, about
 ROUGH_LEAPS = 3  # far from rest, where objects still have to pass each other
 ROWS_PER_GRADIENT = 0.8  # for each object
 # A stand-in's SD, times the root of n; and its cap. Less holds a trajectory back. More makes the

@@ -21,6 +21,7 @@ from bmds.moves.reinsert import reinsert
 from bmds.moves.relocate import relocate
 from bmds.moves.shift import shift
 from bmds.moves.swap import swap
+from bmds.moves.swing import swing
 from bmds.moves.turn import turn
 from bmds.moves.walk import Walk, walks
 from bmds.sampling.bundle import (
@@ -42,6 +43,7 @@ from bmds.sampling.runner import Runner
 # The most rows that each jump may evaluate, per object and sweep. A local move takes about 4.
 JUMPS: dict[Callable[[Survey], Jump], float] = {
     swap: 4.0,
+    swing: 1.5,
     relocate: 0.3,
     mirror: 1.5,
     turn: 0.35,
@@ -78,6 +80,8 @@ class Population:
             del self._jumps[reinsert]
         if not model.noise.least_squares:
             del self._jumps[swap]
+        if not own:
+            del self._jumps[swing]
         slots = [*range(n_dims), *[axes] * bool(own)]
         self.unknowns = n * len(slots)
         for some in maps.reshape(-1, LANES, n, n_dims):
