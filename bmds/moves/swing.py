@@ -6,7 +6,7 @@ Here its own slot takes a random step, and it moves along its radius to
 
     r' = sqrt(r^2 + c (s^2 - s'^2)),   with the Jacobian (r' / r)^(n_dims - 2)
 
-The factor c is random about 1, since the arc's centre is only roughly the map's.
+The factor c is random from 1/2 to 2, since the arc's centre is only roughly the map's.
 """
 
 from typing import Any, NamedTuple
@@ -20,16 +20,13 @@ from bmds.kernels.special import LN2, exp2, log2
 from bmds.moves.jump import MOST_TRIES, Rota, Survey, new_rota, run_rota
 from bmds.moves.move import indices
 
-TRIES = 6
-REACH = 2.0  # in prior SDs
-DOUBLINGS = 1.0  # of c, either way
-POWER = 2
+TRIES = 6  # in a row
+REACH = 2.0  # of the own slot's step, in prior SDs
 
 
 class Swing(NamedTuple):
     rota: Rota
     objects: np.ndarray
-    knobs: np.ndarray
 
     @method
     def run(self, target: Any, state: Any) -> None:
@@ -39,7 +36,7 @@ class Swing(NamedTuple):
     def attempt(self, target: Any, state: Any, candidate: int) -> Any:
         x, prior, n_dims, i = state.x, target.prior, target.lower.shape[1], self.objects[candidate]
         slot = x.shape[1] - prior.n_own_slots()
-        reach = self.knobs[0] / sqrt(prior.precision(state.parameters, slot))
+        reach = REACH / sqrt(prior.precision(state.parameters, slot))
         energy, moved = object_energy(target, state, i), like(x, 0.0)
         for _ in range(TRIES):
             before, squared = prior.apart(x, i, i), like(x, 0.0)
@@ -47,7 +44,7 @@ class Swing(NamedTuple):
             prior.settle(x, i)
             for k in range(n_dims):
                 squared += get(x, (i, k)) * get(x, (i, k))
-            gained = 0.5 * (before - prior.apart(x, i, i)) * exp2(self.knobs[1] * jitter(state) + self.knobs[2])
+            gained = 0.5 * (before - prior.apart(x, i, i)) * exp2(jitter(state))
             ratio = sqrt(1.0 + gained / squared)  # NaN past the centre
             for k in range(n_dims):
                 put(x, (i, k), ratio * get(x, (i, k)))
@@ -60,8 +57,8 @@ class Swing(NamedTuple):
     def rows(self, n: int) -> float:
         return float(self.rota.rates @ self.rota.costs)
 
-SHIFT = 0.0
+
 def swing(survey: Survey) -> Swing:
     objects = np.flatnonzero(survey.movable)
-    merits = np.clip(survey.need[objects] - 1, 0, MOST_TRIES) ** POWER
-    return Swing(new_rota(merits, 1 + TRIES), indices(objects), np.array([REACH, DOUBLINGS, SHIFT]))
+    merits = np.clip(survey.need[objects] - 1, 0, MOST_TRIES) ** 2
+    return Swing(new_rota(merits, 1 + TRIES), indices(objects))

@@ -218,6 +218,7 @@ OBJECT_MOVES = [
         *((name, None, True) for name in ("Walk", "Relocate", "Shift")),
         *((name, None, case.noise != "student") for name in ("Newton", "Swap")),
         ("Reinsert", None, case.noise == "lognormal"),
+        ("Swing", None, case.noise == "student"),
         ("Walk", "own", case.noise == "student"),
         ("Turn", None, case.n_dims > 1),
         ("Mirror", "centre", True),
