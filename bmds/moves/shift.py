@@ -9,7 +9,7 @@ from bmds.kernels.methods import method
 from bmds.kernels.metropolis import jitter
 from bmds.kernels.special import exp2
 from bmds.kernels.stream import below
-from bmds.moves.jump import Rota, Survey, new_rota, run_rota
+from bmds.moves.jump import MOST_TRIES, Rota, Survey, new_rota, run_rota
 from bmds.moves.move import GOOD_RATE, step_factor
 from bmds.moves.rigid import group_energy, judge_motion
 
@@ -47,3 +47,11 @@ def shift(survey: Survey) -> Shift:
     return Shift(
         new_rota(4 * groups.isolation**4, groups.costs), groups.members, groups.sides, steps
     )
+
+
+def shift_tight_pairs(survey: Survey) -> Shift:
+    """Neither object can go far alone. Listed with large groups, they would starve those."""
+    move, count = shift(survey), len(survey.tight_pairs)
+    need = survey.groups.least(survey.need)[:count]
+    merits = 4 * np.clip(need - 1, 0, MOST_TRIES) ** 2
+    return move._replace(rota=new_rota(merits, move.rota.costs[:count]))

@@ -19,7 +19,7 @@ from bmds.moves.move import Move
 from bmds.moves.newton import Newton, newton
 from bmds.moves.reinsert import reinsert
 from bmds.moves.relocate import relocate
-from bmds.moves.shift import shift
+from bmds.moves.shift import shift, shift_tight_pairs
 from bmds.moves.swap import swap
 from bmds.moves.swing import swing
 from bmds.moves.turn import turn
@@ -48,6 +48,7 @@ JUMPS: dict[Callable[[Survey], Jump], float] = {
     mirror: 1.5,
     turn: 0.35,
     shift: 0.5,
+    shift_tight_pairs: 1.5,
     reinsert: 1.75,  # last, as it leaves `state.misfit` up to date
 }
 
@@ -79,7 +80,7 @@ class Population:
         if not model.noise.repels:
             del self._jumps[reinsert]
         if not model.noise.least_squares:
-            del self._jumps[swap]
+            del self._jumps[swap], self._jumps[shift_tight_pairs]
         if not own:
             del self._jumps[swing]
         slots = [*range(n_dims), *[axes] * bool(own)]

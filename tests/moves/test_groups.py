@@ -5,7 +5,8 @@ from scipy.spatial.distance import pdist
 from bmds.data.prepare import observe
 from bmds.kernels import arrays
 from bmds.moves import groups
-from bmds.moves.jump import looseness, new_rota, share_out
+from bmds.moves.jump import Survey, looseness, new_rota, share_out
+from bmds.moves.shift import shift_tight_pairs
 
 
 @pytest.mark.parametrize("share", [1.0, 0.2], ids=["dense", "sparse"])
@@ -41,6 +42,16 @@ def test_an_object_with_two_sites_is_loose_however_the_replicas_are_turned():
     turned = maps @ np.linalg.qr(rng.normal(size=(32, 2, 2)))[0] + rng.normal(size=(32, 1, 2))
     found = looseness(turned, spreads)
     assert found[7] > 5 and np.delete(found, 7).max() < 2.5
+
+
+def test_a_tight_pair_gets_shifts_of_its_own_only_if_both_objects_are_slow():
+    maps, need = np.random.default_rng(0).normal(size=(4, 9, 2)), np.ones(9)
+    need[[0, 3, 7]] = 8
+    pairs, far = np.array([[0, 1, 50.0], [3, 7, 50.0]]), np.full((9, 2), np.inf)
+    move = shift_tight_pairs(Survey(maps, 1.0, need, -far, far, False, pairs, np.ones(9)))
+    rates = share_out(move.rota, move.rota.tally, rows=30)
+    assert rates.tolist() == pytest.approx([0, 5])
+    assert move.members[slice(*move.sides[1, :2])].tolist() == [3, 7]
 
 
 def test_jumps_that_succeed_are_tried_more_and_none_is_dropped():
