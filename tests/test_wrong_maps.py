@@ -38,6 +38,14 @@ def near_duplicates(n):
     return x, None
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_no_draw_is_kept_while_near_duplicates_are_still_closing_in(seed):
+    delta = noisy(near_duplicates(22)[0])
+    fit = bmds.bayesian_mds(delta, seed=seed)
+    logs = np.log(fit.distances(0, 1) / 1e-9)
+    assert fit.converged and np.ptp(logs) < 5  # 16 SDs
+
+
 def far_object(n, distance=1000):
     return np.vstack([[distance, 0], points(n)[1:]]), None
 

@@ -15,6 +15,7 @@ RANKED = 0.02  # of the quantities; to rank them all would take ten times as lon
 RAREST = 0.001  # of the quantities, which may mix as slowly as they like
 FEWEST_ESS = 10  # however few the ladders are
 MOST_MEMORY = 0.15**2  # a start can bias a mean by about its root, in posterior SDs
+MOST_STRAYS = 5  # by chance, even a slow quantity has only about two
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,17 @@ class Reading:
     least_ess: float  # that all but the rarest reach
     least_bulk: float  # the same, rank-normalised like R-hat, which a rare far site hardly moves
     memory: float = 0.0  # that 95% of the quantities stay within; see `_memory`
+    strays: float = 0.0  # the most of any quantity; see `_strays`
 
     @property
     def stuck(self) -> bool:
         """Whether some quantity has under one effective draw in a ladder."""
         return not self.least_ess >= max(self.ladders, FEWEST_ESS)
+
+    @property
+    def unsettled(self) -> bool:
+        """Whether the draws still show where the replicas began."""
+        return self.memory > MOST_MEMORY or self.strays > MOST_STRAYS
 
 
 def read(
@@ -47,8 +54,11 @@ def read(
         blocks = some.values(draws.x, draws.parameters)
         return (block.reshape(len(block), ladders, -1) for block in blocks)
 
-    whole, later, memory = np.hstack(
-        [[*_sizes(block, to_plan), _memory(block, lanes)] for block in by_ladder(monitor)]
+    whole, later, memory, strays = np.hstack(
+        [
+            [*_sizes(block, to_plan), _memory(block, lanes), _strays(block)]
+            for block in by_ladder(monitor)
+        ]
     )
     ranked = whole.copy()
     if to_plan:
@@ -58,7 +68,7 @@ def read(
         ranked[slow] = np.fmax(whole[slow], np.hstack([mixing(each).ess_bulk for each in blocks]))
     usual, least = (int(share * (len(whole) - 1)) for share in (EXCUSED, RAREST))
     sizes = np.sort([whole, later, ranked])
-    figures = sizes[:2, usual].max(), *sizes[::2, least], np.sort(memory)[-1 - usual]
+    figures = sizes[:2, usual].max(), *sizes[::2, least], np.sort(memory)[-1 - usual], strays.max()
     return Reading(ladders, *map(float, figures)), monitor.by_object(np.median(whole) / whole)
 
 
@@ -68,6 +78,15 @@ def _sizes(values: np.ndarray, to_plan: bool) -> np.ndarray:
     return np.array(
         [whole, ess(values[:, :, half:]) if to_plan and half >= FEWEST_DRAWS else whole]
     )
+
+
+def _strays(values: np.ndarray) -> np.ndarray:
+    """How many ladders begin outside the range of all the later half's draws.
+
+    A chain is its ladders one after another, so a drift that they share looks like mixing.
+    """
+    first, later = values[:, :, 0].T, values[:, :, values.shape[2] // 2 :]
+    return np.sum((first < later.min(axis=(1, 2))) | (first > later.max(axis=(1, 2))), axis=0)
 
 
 def _memory(values: np.ndarray, lanes: np.ndarray) -> np.ndarray:

@@ -21,7 +21,7 @@ from bmds.sampling.bundle import Stretch, ending, joined
 from bmds.sampling.draws import Draws
 from bmds.sampling.planning import FIRST_SWEEPS, Plan
 from bmds.sampling.population import Population
-from bmds.sampling.reading import MOST_MEMORY, read
+from bmds.sampling.reading import read
 from bmds.sampling.settings import Settings
 
 # Work is in cells (see bundle.py). A core does about 5e8 a second.
@@ -69,7 +69,7 @@ def run_rounds(population: Population, monitor: Monitor, settings: Settings) -> 
         if plan.kept:
             reading, _ = read(monitor, draws, lanes, to_plan=False)
             kept = draws.thinned(settings.n_samples, settings.chains)
-            stuck = reading.stuck or reading.memory > MOST_MEMORY
+            stuck = reading.stuck or reading.unsettled
             verdict = diagnose(monitor, kept.x, kept.parameters, settings.chains, stuck)
             too_few = settings.n_samples < max(FEWEST_SAMPLES, reading.ess / 4)  # to show it
             if verdict.converged or too_few or affordable < plan.sweeps:

@@ -31,6 +31,15 @@ def test_a_drifting_start_does_not_lengthen_the_forecast_or_hide_a_slow_quantity
     assert planned.least_ess == plain.least_ess
 
 
+def test_a_brief_drift_that_ladders_share_is_seen_and_a_rare_far_site_is_not_taken_for_one():
+    x = independent()
+    x[:2, :3, :, 7] += 50
+    assert not reading_of(x)[0].unsettled
+    x[:, :3, :, 7] += 50
+    found, _ = reading_of(x)
+    assert found.unsettled and not found.stuck
+
+
 @pytest.mark.parametrize("to_plan", [True, False])
 def test_an_object_on_which_ladders_disagree_is_stuck_and_singled_out(to_plan):
     x = independent()
