@@ -23,7 +23,7 @@ def _share_pull(
     """
     j, last, k = target.partners[np.uint64(cell)], x.shape[1] - 1, 2
     first, second = get(x, (i, 0)) - get(x, (j, 0)), get(x, (i, 1)) - get(x, (j, 1))
-    back = -1.0 * pull
+    back = -1.0 * pull  # unlike 0 - pull, this fuses with the products
     add(gradient, (j, 0), back * first)
     add(gradient, (j, 1), back * second)
     add(gradient, (j, last), pull)

@@ -122,7 +122,7 @@ class StudentKernel(NamedTuple):
         self, constants: Any, squared: Any, observed: Any, root_weight: float, total: Any
     ) -> Any:
         z = self.departure(constants, squared, observed) * (constants[KAPPA] * root_weight)
-        power, factor = split((1.0 + z * z) * total[1])  # so one logarithm serves a whole block
+        power, factor = split((1.0 + z * z) * total[1])  # so one logarithm serves a whole batch
         return total[0] + power, factor
 
     @method

@@ -7,7 +7,7 @@ import numpy as np
 
 from bmds.diagnostics.verdict import LEAST_ESS
 from bmds.kernels.lanes import LANES
-from bmds.sampling.reading import MOST_MEMORY, MOST_STRAYS, Reading
+from bmds.sampling.reading import MOST_MEMORY, Reading
 
 FIRST_SWEEPS = 16
 MARGIN = 1.8  # on the verdict's ESS, since both the forecast and the verdict are estimates
@@ -85,7 +85,7 @@ def _settled(last: Plan, reading: Reading) -> int:
 
     This is two-stage sampling (Stein 1945).
     """
-    if last.kept and reading.strays > MOST_STRAYS:
+    if last.kept and reading.drifted:
         return 0
     moving = math.ceil(last.sweeps * MOVED * reading.ladders / reading.least_bulk)
     return max(last.sweeps - max(moving, last.adapting), 0)

@@ -35,9 +35,13 @@ class Reading:
         return not self.least_ess >= max(self.ladders, FEWEST_ESS)
 
     @property
+    def drifted(self) -> bool:
+        return self.strays > MOST_STRAYS
+
+    @property
     def unsettled(self) -> bool:
         """Whether the draws still show where the replicas began."""
-        return self.memory > MOST_MEMORY or self.strays > MOST_STRAYS
+        return self.memory > MOST_MEMORY or self.drifted
 
 
 def read(
